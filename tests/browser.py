@@ -49,7 +49,8 @@ class Browser:
     def _read(self):
         while b"\0" not in self.unread:
             assert select.select([self.process.stdout], [], [], PATIENCE)[0], "Chromium is silent"
-            assert (more := self.process.stdout.read(2**20)), "Chromium has ended"
+            more = self.process.stdout.read(2**20)
+            assert more, "Chromium has ended"
             self.unread += more
         text, _, self.unread = self.unread.partition(b"\0")
         if "method" in (message := json.loads(text)):

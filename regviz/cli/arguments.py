@@ -16,7 +16,7 @@ from regviz.workflow.options import NAMED_OPTIONS, TEXTS, OptionField
 _COMMANDS = {
     "inspect": "show how a file was read",
     "fit": "fit a model and print it",
-    "export": "draw figures to a .png, .svg, .pdf or .gif file, or write an .html report",
+    "export": "draw figures to a .png, .svg, .pdf or .gif file, or write an .html page",
     "predict": "apply a project's model to the rows of another file",
 }
 _OVERLAYS = ("residuals", "squares", "terms", "confidence", "prediction", "bands")

@@ -4,7 +4,6 @@ import base64
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from html import escape
 from pathlib import Path
 
 from regviz.analysis.diagnostics.serial import durbin_watson
@@ -22,7 +21,7 @@ from regviz.data.generators import Generator
 from regviz.data.reading.notes import quote
 from regviz.data.summary import summarize as summarize_column
 from regviz.export.equations.equation import equation
-from regviz.export.markup import one_line
+from regviz.export.markup import html_text
 from regviz.export.pictures.rendering import render
 from regviz.export.pictures.sheet import Sheet, page_figure
 from regviz.export.tables.cells import Cell
@@ -40,7 +39,8 @@ from regviz.model.rows.sample import TEST
 from regviz.workflow.in_use import curved_inputs, unread_by_basis, unread_by_penalty
 from regviz.workflow.options import OPTIONS, OptionField
 
-_SHEET = Sheet(width_mm=135, dpi=160)
+# The type is large, because a phone shows a picture at two thirds of its size.
+_SHEET = Sheet(width_mm=135, dpi=160, font_size=11)
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1c2128; background: #fff;
@@ -59,6 +59,11 @@ tbody th { font-weight: normal; color: #57606a }
 .scrolls, pre { overflow-x: auto }
 pre { background: #f6f8fa; padding: .8em 1em; font-size: .88em }
 img { width: 33em; max-width: 100%; vertical-align: top; break-inside: avoid }
+@media (max-width: 36em) {
+  body { margin: 1em auto; padding: 0 .6em }
+  th, td { padding-right: .7em }
+  .scrolls { font-size: .87em }
+}
 """
 _QUOTED = re.compile("“[^”]*”")
 _ON_READING = WarningNote(
@@ -113,11 +118,11 @@ def save_report(
         f"{fit.distribution.joint_test} tests": _table(f_test_table(fit))
         if named_tests(fit)
         else "",
-        "Equation": f"<pre>{_text(equation(fit, 'text'))}</pre>",
+        "Equation": f"<pre>{html_text(equation(fit, 'text'))}</pre>",
         "Settings": _pairs(_settings(fit)),
-        "Data": f"<p>{_text(_rows(fit))}</p>\n{_grid(list(_columns(fit)))}",
+        "Data": f"<p>{html_text(_rows(fit))}</p>\n{_grid(list(_columns(fit)))}",
     }
-    title = _text(f"{fit.likelihood.name} in {fit.sample.table.name}")
+    title = html_text(f"{fit.likelihood.name} in {fit.sample.table.name}")
     page = [
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
@@ -137,16 +142,16 @@ def _figure(figure: Figure) -> tuple[str, list[str]]:
         return "", [f"“{figure.title}” is left out. {figure.message}"]
     notes = [f"“{figure.title}” was still being computed."] if figure.awaiting else []
     if figure.table:
-        return f"<h3>{_text(figure.title)}</h3>\n{_table(figure)}", notes
+        return f"<h3>{html_text(figure.title)}</h3>\n{_table(figure)}", notes
     picture, said = render([figure], "svg", _SHEET)
     # As an image, a picture shares no names or styles with the page or the other pictures.
     source = f"data:image/svg+xml;base64,{base64.b64encode(picture).decode()}"
-    words = _text(f"{figure.title}: {figure.y.label} against {figure.x.label}")
+    words = html_text(f"{figure.title}: {figure.y.label} against {figure.x.label}")
     return f'<img alt="{words}" src="{source}">', [*notes, *said]
 
 
 def _section(section: Listing) -> str:
-    heading = f"<h3>{_text(section.heading)}</h3>\n" if section.heading else ""
+    heading = f"<h3>{html_text(section.heading)}</h3>\n" if section.heading else ""
     return heading + _grid(section.rows) + _remark(section.remark)
 
 
@@ -256,12 +261,12 @@ def _columns(fit: FittedModel) -> Iterator[Sequence[Cell]]:
 
 
 def _list(notes: Sequence[str], kind: str) -> str:
-    items = "".join(f"<li>{_text(note)}</li>\n" for note in notes)
+    items = "".join(f"<li>{html_text(note)}</li>\n" for note in notes)
     return items and f'<ul class="{kind}">\n{items}</ul>'
 
 
 def _pairs(pairs: Iterable[tuple[str, str]]) -> str:
-    rows = (f"<tr><th>{_text(k)}</th><td>{_text(v)}</td></tr>\n" for k, v in pairs if v)
+    rows = (f"<tr><th>{html_text(k)}</th><td>{html_text(v)}</td></tr>\n" for k, v in pairs if v)
     return f"<table><tbody>\n{''.join(rows)}</tbody></table>"
 
 
@@ -279,16 +284,12 @@ def _grid(rows: Sequence[Sequence[Cell]]) -> str:
 
 def _cell(cell: Cell) -> str:
     if isinstance(cell, str):
-        return _text(cell)
+        return html_text(cell)
     return f"{cell:,}" if isinstance(cell, int) else rounded(cell).replace("-", "−")
 
 
 def _remark(text: str) -> str:
-    return f'\n<p class="remark">{_text(text.strip())}</p>' if text.strip() else ""
-
-
-def _text(text: str) -> str:
-    return escape("\n".join(map(one_line, text.split("\n"))))
+    return f'\n<p class="remark">{html_text(text.strip())}</p>' if text.strip() else ""
 
 
 def shared_notes(fit: FittedModel, others: Iterable[str] = ()) -> list[str]:

@@ -212,6 +212,7 @@ class Menus(QObject):
             "Export a &Report…",
             lambda: exporting.report(report_plots(document.settings, pages.board.shown)),
         )
+        add("Export a L&ive Page…", lambda: exporting.live_page(pages.board.shown))
         add(
             "Export a &Penalty Sweep…",
             lambda: exporting.sweep(pages.board.shown, "penalty"),

@@ -4,6 +4,8 @@ A card has one shape, whose type can be read on a phone. A larger screen enlarge
 """
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from regviz.base.words import counted
@@ -13,6 +15,7 @@ from regviz.export.pictures.paper import PAGE, PIXELS, Paper, Placed
 from regviz.export.pictures.plot import Margins, PlotAxes, colour_scales
 from regviz.figures.core.description import Entries, Figure, Mark
 from regviz.figures.core.theme import LIGHT
+from regviz.figures.core.typesetting import Outline, Stamp, Typeset, typeset_caption
 from regviz.figures.layout.guides import lay_out_legend, legend_height
 from regviz.figures.layout.marks import shapes_of
 from regviz.figures.layout.shapes import Words
@@ -49,7 +52,13 @@ class Card:
             body = _table(figure.table) if figure.table else self._plot(figure)
         remark = f'<p class="remark">{html_text(figure.remark)}</p>'
         title = f"<h3>{html_text(figure.title)}</h3>"
-        return title, body, remark, paragraph(figure.explanation, "explanation")
+        return (
+            title,
+            body,
+            remark,
+            _formula(figure.formula),
+            paragraph(figure.explanation, "explanation"),
+        )
 
     def _plot(self, figure: Figure) -> Markup:
         legend, top = _legend(figure)
@@ -106,6 +115,24 @@ def _legend(figure: Figure) -> tuple[str, float]:
     entries = lay_out_legend(listed, (), PIXELS * _WIDTH, LIGHT, PAGE)
     written = "".join(write_shape(shape) for entry in entries for shape in entry.shapes)
     return written, legend_height(entries) / PIXELS + _GAP
+
+
+def _formula(source: str) -> Markup:
+    """Each glyph is a piece of its own, since the frames differ only in their digits."""
+    pieces: list[Markup] = []
+    for part in typeset_caption(source) if source else ():
+        opening, _, _ = replace(part, stamps=()).html().partition("<path")
+        glyphs = (
+            (f'<path transform="translate({1000 * x:.0f} {1000 * y:.0f})"', _glyph(outline, *size))
+            for outline, x, y, *size in part.stamps
+        )
+        pieces.append((opening, *glyphs, "" if part.fault else "</svg>"))
+    return ('<p class="equation">', *pieces, "</p>") if pieces else ""
+
+
+@lru_cache(maxsize=512)
+def _glyph(outline: Outline, across: float, down: float) -> str:
+    return f' d="{Typeset("", (Stamp(outline, 0, 0, across, down),)).path()}"/>'
 
 
 def _write_placed(shapes: Iterable[Placed]) -> Iterator[str]:

@@ -69,7 +69,11 @@ class Frames:
             blank = (Figure(first.title, message="There is no fit here.") for first in self.first)
             cards = tuple(map(Card.draw, self._cards, blank))
             return Frame(paragraph(problem, "problem"), "", "", cards, str(error))
-        cards = tuple(map(Card.draw, self._cards, map(steadied, figures, self.first)))
+        # A card has room for a remark that comes and goes, so it keeps the whole of it.
+        cards = tuple(
+            card.draw(replace(steadied(figure, first), remark=figure.remark))
+            for card, figure, first in zip(self._cards, figures, self.first, strict=True)
+        )
         notes = (
             *(paragraph(without_flags(warning), "warning") for warning in warnings),
             paragraph(caption(scene.fit), "remark"),

@@ -18,7 +18,7 @@ from regviz.base.tasks import checkpoint, share
 from regviz.base.words import counted
 from regviz.export.live.cards import Markup, paragraph
 from regviz.export.live.frames import Frame, Frames, Wording
-from regviz.export.live.sliders import Slider, sweep_sliders
+from regviz.export.live.sliders import Slider, count_frames, sweep_sliders
 from regviz.export.markup import html_text
 from regviz.export.pictures.rendering import fonts_for
 from regviz.figures.core.scene import Scene
@@ -63,14 +63,14 @@ class LivePage:
 
         After each move, the view's element sends a "frame" event that bubbles.
         """
-        frames, asked = Frames(scene, plots, sliders, wording), _count(sliders)
+        frames, asked = Frames(scene, plots, sliders, wording), count_frames(sliders)
         room = (MAX_LIVE_BYTES - _SPARE_BYTES - self._pieces.size) / views_left
         sliders = _thinned(sliders, (MAX_LIVE_FRAMES - self._frames) // views_left)
         with fonts_for(frames.first):
             drawn = {frames.start: frames.draw(frames.start)}
             # The first frame is also written out, for print and for a browser without scripts.
             room -= len(_joined(drawn[frames.start].slots).encode())
-            while (affordable := _draw_all(frames, sliders, drawn, room)) < _count(sliders):
+            while (affordable := _draw_all(frames, sliders, drawn, room)) < count_frames(sliders):
                 sliders = _thinned(sliders, affordable)
         shown = [drawn[values] for values in _places(sliders)]
         name, self._frames = f"view{len(self._views)}", self._frames + len(shown)
@@ -120,11 +120,11 @@ def save_live_page(
     plots: Sequence[str],
     knobs: Sequence[Swept],
     path: Path,
-    setup: AnimationSetup = AnimationSetup(),  # noqa: B008
+    setup: AnimationSetup | None = None,
 ) -> list[str]:
     """Write one view with a slider for each knob, and return the notes."""
     fit, page = scene.fit, LivePage()
-    sliders = sweep_sliders(fit, knobs, scene.workspace.fit, setup)
+    sliders = sweep_sliders(scene, knobs, setup)
     view = page.add_view(scene, plots, sliders)
     title = f"{fit.sample.response.name} in {fit.sample.table.name}"
     write_text(path, page.document(title, f"<h1>{html_text(title)}</h1>\n{view.html}"))
@@ -181,10 +181,6 @@ def _thinned(sliders: Sequence[Slider], most: int) -> list[Slider]:
             )
         counts[counts.index(max(counts))] -= 1
     return list(map(Slider.thinned, sliders, counts))
-
-
-def _count(sliders: Iterable[Slider]) -> int:
-    return math.prod(len(slider.values) for slider in sliders)
 
 
 def _places(sliders: Iterable[Slider]) -> list[tuple[float, ...]]:

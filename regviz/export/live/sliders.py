@@ -1,5 +1,6 @@
 """The sliders of a live page, and the values that each one stops at. Light to import."""
 
+import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -9,13 +10,14 @@ from typing import get_args
 from regviz.base.errors import RegvizError
 from regviz.base.words import format_number
 from regviz.export.pictures.sweep import settings_at, sweep_values, swept_knob
-from regviz.figures.core.scene import Look
+from regviz.figures.core.scene import Look, Scene
 from regviz.figures.core.styles import AnimationSetup, Swept
 from regviz.model.fit import FittedModel
 from regviz.model.settings import Settings
 
 # The stops of a slider that is not of whole numbers, alone and beside another.
-_STOPS_ALONE, _STOPS_IN_PAIR = 41, 25
+# Its start joins them, and so does λ = 0.
+_STOPS_ALONE, _STOPS_IN_PAIR = 41, 23
 
 
 @dataclass(frozen=True)
@@ -38,25 +40,29 @@ class Slider:
         return replace(self, values=[self.values[index] for index in kept])
 
 
-def offered_sweeps(fit: FittedModel) -> dict[Swept, str]:
+def count_frames(sliders: Sequence[Slider]) -> int:
+    return math.prod(len(slider.values) for slider in sliders)
+
+
+def offered_sweeps(fit: FittedModel, is_target_positive: bool) -> dict[Swept, str]:
     """Return the label of each slider that this fit can have. It computes nothing."""
     labels: dict[Swept, str] = {}
     for what in get_args(Swept):
         with suppress(RegvizError):
             labels[what] = swept_knob(fit, what)[1]
-    return labels
+    return {what: label for what, label in labels.items() if what != "power" or is_target_positive}
 
 
 def sweep_sliders(
-    fit: FittedModel,
-    knobs: Sequence[Swept],
-    refit: Callable[[Settings], FittedModel],
-    setup: AnimationSetup = AnimationSetup(),  # noqa: B008
+    scene: Scene, knobs: Sequence[Swept], setup: AnimationSetup | None = None
 ) -> list[Slider]:
-    """Return a slider for each knob, which starts at this fit. `setup` ends the first knob."""
+    """Return a slider for each knob, which starts at the scene's fit.
+
+    `setup` gives the range of the first knob.
+    """
     if not 1 <= len(set(knobs)) == len(knobs) <= 2:
         raise RegvizError("A live page has one slider, or two different ones.")
-    count = _STOPS_ALONE if len(knobs) == 1 else _STOPS_IN_PAIR
+    fit, count = scene.fit, _STOPS_ALONE if len(knobs) == 1 else _STOPS_IN_PAIR
     sliders: dict[Swept, Slider] = {}
     for what in sorted(knobs):
         knob, label = swept_knob(fit, what)
@@ -64,8 +70,12 @@ def sweep_sliders(
         if what == "penalty" and "basis" in sliders:
             # The largest basis needs the widest range of the penalty.
             with suppress(RegvizError):
-                widest = refit(settings_at(fit, "basis", max(sliders["basis"].values)))
-        values = sweep_values(widest, what, setup if what == knobs[0] else AnimationSetup(), count)
+                largest = settings_at(fit, "basis", max(sliders["basis"].values))
+                widest = scene.workspace.fit(largest)
+        ends = setup if setup and what == knobs[0] else AnimationSetup()
+        values = sweep_values(widest, what, ends, count)
+        if knob == "lam" and ends.first is None:
+            values.append(0.0)
         start = fit.settings.value(knob)
         # A value that reads the same as the start would be a second stop with the same label.
         others = {value for value in values if format_number(value) != format_number(start)}

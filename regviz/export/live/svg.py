@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 from PIL import Image
 
-from regviz.base.arrays import Floats
+from regviz.base.arrays import Floats, Ints
 from regviz.export.markup import html_text
 from regviz.export.pictures.paper import PIXELS
 from regviz.figures.layout.shapes import (
@@ -23,7 +23,7 @@ from regviz.figures.layout.shapes import (
 )
 
 _ANCHORS = {0.0: "", 0.5: ' text-anchor="middle"', 1.0: ' text-anchor="end"'}
-# The symbols of one path do not darken each other, so a cloud is shared among several paths.
+# The parts of one path do not darken each other, so a cloud is shared among several paths.
 _LAYERS = 12
 # In pixels: how far a curve may stray from its true course where corners are left out.
 _TOLERANCE = 0.05
@@ -57,7 +57,7 @@ def write_shape(shape: Shape, clip: Rectangle | None = None) -> str:
                 return _path(style, _fill_in("M%d %dl%d %d", ends))
             gaps = 1 + np.flatnonzero((segments[1:, :2] != segments[:-1, 2:]).any(axis=1))
             runs = (np.vstack([run[:1, :2], run[:, 2:]]) for run in np.split(segments, gaps))
-            return _path(style, "".join(map(_polyline, runs)))
+            return "".join(_layers(style, list(map(_polyline, runs)), shape.opacity))
         case Symbols():
             return "".join(_write_symbols(shape, clip, opacity))
         case Polygon(corners, fill, outline):
@@ -143,11 +143,11 @@ def _simplified(corners: Floats) -> Floats:
     return corners[kept]
 
 
-def _whole(pixels: Floats) -> "np.typing.NDArray[np.int64]":
+def _whole(pixels: Floats) -> Ints:
     return np.rint(10 * pixels).astype(np.int64)
 
 
-def _fill_in(pattern: str, rows: "np.typing.NDArray[np.int64]") -> str:
+def _fill_in(pattern: str, rows: Ints) -> str:
     return (pattern * len(rows) % tuple(rows.ravel().tolist())).replace(" -", "-")
 
 

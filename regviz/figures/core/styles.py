@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 from regviz.base.errors import RegvizError
 
 AxisScale: TypeAlias = Literal["linear", "log"]
-Swept: TypeAlias = Literal["penalty", "basis", "loss", "power"]
+Swept: TypeAlias = Literal["basis", "penalty", "loss", "power"]
 GIF_WIDTHS, GIF_SECONDS = (300, 3000), (1.0, 120.0)
 
 

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from regviz.base.errors import RegvizError
 from regviz.base.notes import routine_in, warnings_in
 from regviz.data.row_names import label_choices
+from regviz.export.live.sliders import count_frames, offered_sweeps, sweep_sliders
 from regviz.export.pictures.sheet import LEAST_DPI, Sheet, arranged, page_figure
 from regviz.export.pictures.sweep import sweep_values, swept_knob
 from regviz.figures.core.description import Figure
@@ -19,6 +20,7 @@ from regviz.figures.core.scene import Scene
 from regviz.figures.core.styles import PageSetup, Swept
 from regviz.gui.dialogs.export_dialog import AnimationDialog, ExportDialog
 from regviz.gui.dialogs.file_dialogs import ask_to_save
+from regviz.gui.dialogs.live_page_dialog import LivePageDialog
 from regviz.gui.preferences import Preferences
 from regviz.gui.state.jobs import LatestJobs, on_refusal
 from regviz.gui.state.scheduler import FrameScheduler
@@ -134,6 +136,43 @@ class Exporting:
 
         dialog.first.textEdited.connect(plan)
         dialog.last.textEdited.connect(plan)
+        dialog.save.clicked.connect(save)
+        dialog.finished.connect(lambda: self._jobs.cancel("preview"))
+        plan()
+        dialog.open()
+
+    def live_page(self, plots: tuple[str, ...]) -> None:
+        self._scheduler.when_current(partial(self._live_page, plots))
+
+    def _live_page(self, plots: tuple[str, ...]) -> None:
+        if (frame := self._scheduler.frame) is None:
+            return
+        if not (offered := offered_sweeps(frame.fit, frame.positive_target)):
+            self._scheduler.document.refuse(
+                "This model has no slider. Choose a basis or a penalty."
+            )
+            return
+        dialog = LivePageDialog(offered, self._parent)
+
+        def plan() -> None:
+            scene, knobs = self._scheduler.scene(), dialog.chosen
+
+            def count() -> int:
+                return count_frames(sweep_sliders(scene(), knobs))
+
+            refused = on_refusal(dialog.show_problem)
+            self._jobs.run("preview", "Choosing the frames", count, dialog.show_frames, refused)
+
+        def write(knobs: list[Swept], scene: Scene, path: Path) -> list[str]:
+            from regviz.export.live.page import save_live_page
+
+            return save_live_page(scene, plots, knobs, path)
+
+        def save() -> None:
+            self.ask("Web page (*.html)", "live", partial(write, dialog.chosen), dialog)
+
+        dialog.first.changed.connect(plan)
+        dialog.second.changed.connect(plan)
         dialog.save.clicked.connect(save)
         dialog.finished.connect(lambda: self._jobs.cancel("preview"))
         plan()

@@ -27,6 +27,7 @@ def outlines(source):
         (r"\mathbf{A}\mathbf{xy}", r"\text{𝐀𝐱𝐲}"),
         (r"\arg\min", r"\text{argmin}"),
         ("RSS + df x", r"\text{R}\text{S}\text{S}+\text{d}\text{f}\text{𝑥}"),
+        (r"\epsilon\varepsilon\phi", r"\text{𝜖𝜀𝜙}"),
         (r"\mathrm{d}", r"\text{d}"),
         ("λ Σ_j β_j ≤ ‖ŷ‖", r"\lambda \sum_j \beta_j \le \|\hat y\|"),
         (r"\Alpha 5% x", r"Α 5\% x"),
@@ -48,6 +49,15 @@ def test_the_limits_of_a_sum_are_beside_it_in_a_sentence_and_under_it_on_display
     inline, displayed = (typeset(r"\sum_{i=1}^n x", display) for display in (False, True))
     assert inline.stamps[-1].y == displayed.stamps[-1].y == 0
     assert inline.width > displayed.width and inline.descent < displayed.descent
+
+
+def test_a_large_matrix_and_a_deep_textbook_formula_are_within_the_limit():
+    rows = r"\\".join(["&".join(["x_{11}^2"] * 6)] * 6)
+    assert len(outlines(rf"\begin{{bmatrix}}{rows}\end{{bmatrix}}")) > 4 * 36
+    assert outlines(
+        r"\frac{1}{2n} \sum_{i=1}^n \left( \frac{y_i - \sum_{j=1}^{p} x_{ij} \beta_j}"
+        r"{\sqrt{\hat\sigma_{i}^{2} + \frac{\tau^2}{n_{g}}}} \right)^2"
+    )
 
 
 def test_what_format_1_took_is_still_set():
@@ -76,8 +86,8 @@ def test_every_formula_of_the_built_in_lessons_is_set():
     ("source", "cause"),
     [
         ("x+" * 5000, "longer than 1,000"),
-        ("{" * 30 + "x" + "}" * 30, "nested too deeply"),
-        ("{" * 499 + "x" + "}" * 499, "nested too deeply"),
+        ("{x" * 30 + "}" * 30, "nested too deeply"),
+        ("{x" * 330 + "}" * 330, "nested too deeply"),
         (r"\sqrt" * 150 + " x", "nested too deeply"),
         (r"\def\a{\a\a}\a", r"\def is not supported"),
         (r"\href{javascript:alert(1)}{x}", r"\href is not supported"),

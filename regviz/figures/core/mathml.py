@@ -36,6 +36,7 @@ _SPELLINGS = {
     "∫": r"\\int ",
     r"‖|\|\||\\[lr]Vert(?![a-z])": r"\\|",
 }
+_LAID_OUT_ONCE = {"msub", "msup", "msubsup", "mfrac", "mtable", "mtr"}
 _TIGHT = {*"/′″∇∂∞⊤⟨⟩"}
 _CAUSES = {
     "DoubleSubscriptsError": "it has two subscripts in a row",
@@ -84,14 +85,15 @@ def to_mathml(source: str, display: bool) -> Element:
         root = convert_to_element(source, display="block" if display else "inline")
     except Exception as error:
         raise TexError(_CAUSES.get(type(error).__name__, INCOMPLETE)) from error
-    if _work(root, 1) > _MOST_WORK:
-        raise TexError("it is too large, or nested too deeply")
     for element in root.iter():
         element.text = html.unescape(element.text or "")
     for element in root.iter():
         _mend(element)
     for row in list(root.iter("mrow")):
         _space(row)
+    _drop_needless_rows(root)
+    if _work(root, 1) > _MOST_WORK:
+        raise TexError("it is too large, or nested too deeply")
     return root
 
 
@@ -109,11 +111,21 @@ def to_words(element: Element) -> str:
     return _ACCENTS.get(text) or unicodedata.normalize("NFKC", text).strip()
 
 
+def _drop_needless_rows(root: Element) -> None:
+    """Each row doubles the time that ziamath takes for what is inside it."""
+    for parent in reversed(list(root.iter())):
+        for place, row in enumerate(parent):
+            if row.tag == "mrow" and len(row) == 1 and row[0].tag != "mo" and not row.attrib:
+                parent[place] = row[0]
+    if len(root) and root[0].tag == "mrow" and root[0].find("mspace[@linebreak]") is None:
+        root[:] = list(root[0])
+
+
 def _work(element: Element, times: int) -> int:
-    """Count the symbols that ziamath will place. It lays out each row twice, at every depth."""
+    """Count the symbols that ziamath will place. It lays out most parts twice, at every depth."""
     if times > _MOST_WORK:
         return times
-    inner = 2 * times if len(element) else times
+    inner = times if element.tag in _LAID_OUT_ONCE else 2 * times
     return times + sum(_work(child, inner) for child in element)
 
 
@@ -132,6 +144,8 @@ def _mend(element: Element) -> None:
     element.attrib.pop("xmlns", None)
     if element.tag == "mi" and element.get("mathvariant") == "bold":
         element.set("mathvariant", "bold normal")
+    if element.tag == "mi" and text in (*"ϵϕϑϖϱ",):
+        element.attrib.setdefault("mathvariant", "italic")
     if element.tag == "mover" and element[1].text == "^":
         element[1].text = "ˆ" if element.get("accent") else "\u0302"
     lengths = (value for key, value in element.attrib.items() if key != "mathcolor")

@@ -83,7 +83,8 @@ class Linearization:
     def refit(self, weights: Floats) -> Floats:
         """Return the coordinates of the change when the rows of the table have these weights."""
         problem = self.reduced.pose(self.reduced.reweighted(weights), Penalization())
-        other, origin = build_path(problem, Penalization()).at(np.zeros(1)), 0 * problem.centre[:-1]
+        other = build_path(problem, Penalization()).at(np.zeros(1)).finished()
+        origin = 0 * problem.centre[:-1]
         level = problem.predict(origin[None], other)
         level -= self.path.problem.predict(origin[None], self.solution)
         return np.asarray(self.moves(np.hstack([level, other.stable - self.solution.stable]))[0])
@@ -174,16 +175,17 @@ class _Refitted(BySubject):
 
 
 def _leave_each_out(of: Linearization, step: BySubject) -> Floats:
-    """Return the `meat` from exact refits where they are cheap, and else from a Newton step."""
+    """Return the `meat` from exact refits if they are cheap and converge, or from a Newton step."""
     sample, terms = of.reduced.sample, len(of.reduced.design.names)
     count, rows = sample.subject_count, of.path.rows.places
     is_cheap = count <= _MOST_REFITS and count * len(rows) * (terms + 1) <= _MOST_REFITTED_CELLS
-    if not is_cheap or len(step.unknown) or len(of.working.design.names) > terms:
-        return np.asarray(step.meat @ of.path.loss.invert_curvature(of))
-    assert sample.subjects is not None
-    codes, weights = sample.subjects.codes, sample.weights.dense()
-    moves = [of.refit(weights * (codes != code)) for code in np.unique(codes[rows])]
-    return np.array(moves) * math.sqrt((count - 1) / count)
+    if is_cheap and not len(step.unknown) and len(of.working.design.names) <= terms:
+        assert sample.subjects is not None
+        codes, weights = sample.subjects.codes, sample.weights.dense()
+        moves = np.array([of.refit(weights * (codes != code)) for code in np.unique(codes[rows])])
+        if not np.isnan(moves).any():
+            return moves * math.sqrt((count - 1) / count)
+    return np.asarray(step.meat @ of.path.loss.invert_curvature(of))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -71,8 +71,11 @@ class Coefficients:
         return Coefficients(*map(np.concatenate, parts))
 
     def towards(self, goal: "Coefficients", share: float) -> "Coefficients":
-        pairs = (self.scaled, goal.scaled), (self.stable, goal.stable), (self.shift, goal.shift)
-        return Coefficients(*(here + share * (there - here) for here, there in pairs))
+        return Coefficients(
+            self.scaled + share * (goal.scaled - self.scaled),
+            self.stable + share * (goal.stable - self.stable),
+            self.shift + share * (goal.shift - self.shift),
+        )
 
 
 class Problem:

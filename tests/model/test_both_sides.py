@@ -116,6 +116,21 @@ def test_groups_share_adjust_and_weights_are_inside_the_power():
     assert [*result.parameter_std_errors.values()] == pytest.approx(errors[:2], rel=1e-4)
 
 
+def test_robust_errors_and_leaving_one_out_are_on_the_scale_of_the_power():
+    rows, w = rows_of(n=16), np.linspace(0.5, 2, 16)
+    x, y = rows["x"], rows["y"]
+    k, a, b = of_decay(rows, weights=w)[0]
+    curve, fall = DECAY(x, k, a, b), np.exp(-k * x)
+    J = (np.sqrt(w) / curve * [-b * x * fall, np.ones(16), fall]).T
+    inverse = np.linalg.pinv(J)
+    held_out = np.sqrt(w) * np.log(y / curve) / (1 - np.diag(J @ inverse))
+    result = fit(rows | {"w": w}, weights="w", robust_errors=True, cv="loo")
+    errors = [*result.parameter_std_errors.values(), result.intercept_std_error, *result.std_errors]
+    assert errors == pytest.approx(np.linalg.norm(inverse * held_out, axis=1), rel=1e-5)
+    alone = [DECAY(x[i], *of_decay(rows, weights=w * (x != x[i]))[0]) for i in range(16)]
+    assert result.cv_mse == pytest.approx(np.average(np.log(y / alone) ** 2, weights=w), rel=1e-5)
+
+
 def test_the_best_power_is_that_of_both_sides():
     rows = rows_of()
 
@@ -124,6 +139,19 @@ def test_the_best_power_is_that_of_both_sides():
 
     best = optimize.minimize_scalar(deviance, bounds=(-1, 1), options={"xatol": 1e-7}).x
     assert fit(rows, power="best").power == pytest.approx(best, abs=1e-4)
+
+
+def test_the_best_power_goes_with_a_rate_for_each_group():
+    parts = rows_of(), rows_of(seed=2)
+    rows = {name: np.append(parts[0][name], parts[1][name]) for name in "xy"}
+
+    def deviance(power):
+        rss = sum(of_decay(part, power)[2] for part in parts)
+        return 48 * np.log(rss) - (power - 1) * np.log(rows["y"]).sum()
+
+    best = optimize.minimize_scalar(deviance, bounds=(-1, 1), options={"xatol": 1e-7}).x
+    result = fit(rows | {"g": np.repeat(["A", "B"], 48)}, power="best", by="g")
+    assert deviance(result.power) == pytest.approx(deviance(best), abs=1e-5)
 
 
 def test_folds_fit_the_curve_again_and_measure_on_the_scale_of_the_power():

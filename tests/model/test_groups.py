@@ -123,6 +123,8 @@ def test_a_sweep_of_degrees_gives_what_each_degree_gives_alone(penalty):
 )
 def test_lambda_can_be_set_by_the_degrees_of_freedom(model, df):
     fit, step = regviz.fit(COLUMNS, "y", "x", df=df, **model), np.eye(ROWS)
+    # Each of these targets has only 0 and 1, and would be logistic.
+    model = model | {"loss": "squared"}
     moved = [
         regviz.fit(COLUMNS | {"y": e}, "y", "x", lam=fit.lam, **model).fitted @ e for e in step
     ]
@@ -134,7 +136,7 @@ def test_lambda_can_be_set_by_the_degrees_of_freedom(model, df):
 def test_a_number_can_make_the_groups():
     fit = regviz.fit(COLUMNS | {"k": CODES + 2000.0}, "y", "x", by="k")
     assert fit.terms[1] == "k=2001"
-    assert fit.rss == pytest.approx(fitted(by="g").rss)
+    assert fit.rss == pytest.approx(fitted(by="g").deviance)
 
 
 @pytest.mark.parametrize(

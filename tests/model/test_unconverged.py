@@ -11,6 +11,7 @@ from regviz.base.studies import last
 from regviz.data.frames import as_table
 from regviz.figures.catalog import describe
 from regviz.figures.core.scene import Look, Scene
+from regviz.model import linearization
 from regviz.model.losses.fitting.reweighting import Attempt, ReweightedPath
 from regviz.model.settings import Data, Settings
 
@@ -64,3 +65,15 @@ def test_a_bootstrap_leaves_out_the_refits_that_failed(monkeypatch):
     refits = last(Ensemble.of(fit, fresh=False).study(fit).run())
     assert 0 < len(refits) == REPEATS - refits.unconverged < REPEATS
     assert refits.progress("sample").startswith(f"{len(refits)} samples; {refits.unconverged} fits")
+
+
+def test_errors_by_subject_do_not_use_refits_that_failed(monkeypatch):
+    def errors():
+        data = DATA | {"id": np.arange(60) // 3}
+        return regviz.fit(data, "y", ["a", "b"], subject="id", loss="huber", threshold=1).std_errors
+
+    refitted = errors()
+    give_up(monkeypatch, lambda path, lam: path.rows.rows < 60)
+    stepped = errors()
+    monkeypatch.setattr(linearization, "_MOST_REFITS", 0)
+    assert stepped == pytest.approx(errors()) and stepped != pytest.approx(refitted)

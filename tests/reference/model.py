@@ -259,7 +259,27 @@ class Model:
         return self
 
     def power_likelihood(self, power):
+        if self.basis == "decay":
+            return self.likelihood_of_both_sides(power)
         return self.unpenalized.but(power=power).fit.log_likelihood
+
+    def likelihood_of_both_sides(self, power):
+        """The curve is inside the power. Under a penalty its rates are held."""
+        rows, rates = self.observations, self.parameters if self.fits_parameters else ()
+        y, roots = rows["y"], np.sqrt(self.precisions(rows))
+
+        def columns(found):
+            terms = self.but(parameters=tuple(found) or self.parameters).terms(rows)
+            return np.column_stack([np.ones((len(y), int(self.intercept))), terms])
+
+        def residuals(p):
+            curve = np.maximum(columns(p[: len(rates)]) @ p[len(rates) :], 1e-9)
+            return roots * (special.boxcox(y, power) - special.boxcox(curve, power))
+
+        start = np.append(rates, np.linalg.lstsq(columns(rates), y)[0])
+        rss = 2 * optimize.least_squares(residuals, start, xtol=1e-13, ftol=1e-13, gtol=1e-13).cost
+        volume = np.log(2 * np.pi * rss / len(y) / roots**2).sum()
+        return (power - 1) * np.log(y).sum() - (volume + len(y)) / 2
 
     def best_parameters(self, rows):
         """Find the rates at which the slopes of the RSS are 0."""

@@ -48,13 +48,16 @@ FEATURES = {
 }
 
 REFUSED = {
-    *("decay+category", "decay+best-power", "decay+interaction", "decay+product"),
-    *("category+own-rates", "best-power+own-rates", "interaction+own-rates", "product+own-rates"),
+    *("decay+category", "decay+interaction", "decay+product"),
+    *("category+own-rates", "interaction+own-rates", "product+own-rates"),
     *("precisions+sigma", "counts+sigma", "sigma+robust", "sigma+log", "sigma+best-power"),
 }
 
 UNTESTED = {"pooling+own-rates", "separate+interaction"}
 """Pooled groups share their rate, and these rows are too few for a curve in each of nine cells."""
+
+OF_BOTH_SIDES = {"decay+log", "decay+best-power", "log+own-rates", "best-power+own-rates"}
+"""These are not linear in their coefficients. `tests/model/test_both_sides.py` has them."""
 
 SAMPLED = {"interaction", "product", "fill", "subject", "own-rates"}
 """Every pair with these would add half to the time, so `SAMPLES` has those that share most code."""
@@ -77,7 +80,7 @@ HIDING = {"decay", "sigma", "order", *(name for name, own in FEATURES.items() if
 def _are_alternatives(first, second):
     """Whether the two give one option different values, or cannot be tested together."""
     a, b = FEATURES[first], FEATURES[second]
-    if f"{first}+{second}" in UNTESTED:
+    if f"{first}+{second}" in UNTESTED | OF_BOTH_SIDES:
         return True
     return any(a[name] != b[name] for name in a.keys() & b.keys())
 

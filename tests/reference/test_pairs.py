@@ -347,7 +347,7 @@ def test_the_path(case):
 
 
 def test_the_likelihood_of_the_power(case):
-    if case.model.sigma or case.model.fits_parameters:
+    if case.model.sigma:
         assert figure_of("power", case.fit).message
         return
     figure = case.draw("power")

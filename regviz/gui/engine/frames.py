@@ -125,7 +125,7 @@ def readouts(
     path = FitPath(fit)
     df_range = path.df_range if "df" in penalty.options else None
     mean_log = fit.sample.mean_log_response if penalty.selects else math.nan
-    data, knob = fit.settings.data, fit.likelihood.knob
+    data = fit.settings.data
     target: tuple[object, ...] = source, data.target
     if previous and dragging:
         losses, target, knob_range = previous.losses, previous.target, previous.knob_range
@@ -153,7 +153,7 @@ def readouts(
         interaction_tests=interactions,
         losses=losses,
         knob_range=knob_range,
-        share_below=share_below(fit) if knob == "quantile" else None,
+        share_below=share_below(fit) if fit.likelihood.share_below else None,
         target=target,
         has_criteria=not fit.no_criteria,
     )

@@ -22,6 +22,7 @@ from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.state.work import Work
 from regviz.gui.widgets.notices import Notices
 from regviz.gui.widgets.thumbnails import ThumbnailDelegate
+from regviz.model.losses.catalog import KNOBS
 from regviz.model.rows.derived import with_derived
 from regviz.model.settings import Settings
 from regviz.workflow.edits import edited
@@ -116,7 +117,7 @@ class SidebarController(QObject):
         dragged = self._edited if self._document.dragging else None
         if dragged and dragged <= {"lam", "size", "df"}:
             self._sidebar.penalty.follow(State(settings, frame), frame)
-        elif dragged and dragged <= {"threshold", "quantile"}:
+        elif dragged and dragged <= set(KNOBS):
             for section in (self._sidebar.loss, self._sidebar.penalty):
                 section.follow(State(settings, frame), frame)
         elif not (dragged and dragged <= {"moved", "added"}):

@@ -221,7 +221,7 @@ def apply(window: QWidget, theme: Theme, scale: float) -> None:
         "wide_number": round(scale * width("0.00032")) + 6,
         "transform": round(gently * width("Transform…")) + 6,
         "wide_transform": round(scale * width("Transform…")) + 12,
-        "page": round(reading * width("n" * 37)),
+        "page": round(reading * width("n" * 36)),
         "sidebar": round(gently * width("n" * 38)),
         "lesson": round(gently * width("n" * 38)),
         "label": round(gently * width("degree")),

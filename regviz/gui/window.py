@@ -9,6 +9,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
 from regviz.data.generators import BLANK
+from regviz.figures.topics import topic_named
 from regviz.gui.controllers.appearance import Appearance, WindowLayout
 from regviz.gui.controllers.authoring import Authoring
 from regviz.gui.controllers.empty_start import EmptyPage, EmptyStart
@@ -114,7 +115,8 @@ class Window(QMainWindow):
         self.empty_page.example.clicked.connect(lambda: self.opening.open_example(DEFAULT))
         self.presenting.changed.connect(self._show_presenting)
         self.teaching.step_shown.connect(self._suit_step)
-        self.teaching.changed.connect(self._suit_step)
+        self.room.changed.connect(self._suit_step)
+        self.strip.unfold.toggled.connect(self._suit_step)
         self.plots.solving_requested.connect(
             partial(solve_a_file, self, self.exporting, preferences)
         )
@@ -238,16 +240,24 @@ class Window(QMainWindow):
         self.pages.follow_model()
         self.top_bar.show_presenting(self.presenting.is_on)
         self.top_bar.controls.setVisible(self.presenting.is_staged)
-        self.notices.set_quiet(self.presenting.is_staged)
+        self._suit_step()
         self.strip.unfold.setText("More" if self.presenting.is_on else "More numbers")
 
     def _suit_step(self) -> None:
+        """Leave out what the lesson's step does not need, unless all the controls are shown."""
         progress = self.teaching.progress
-        step = progress.step if progress else None
-        self.strip.readings.suit_text(words_of(step) if step else "")
-        for desk in (self.desk, self.step_desk):
+        words, topics, is_bare = None, set(), False
+        if progress and not self.room.has_sidebar:
+            # The summary keeps the picture of the last step.
+            step, is_bare = progress.step or progress.lesson.steps[-1], True
+            topics = {topic_named(view.topic) for view in (step.start, step.goal) if view}
+            words = words_of(step) if step.goal and not self.strip.unfold.isChecked() else None
+        self.strip.readings.suit_text(words)
+        self.pages.head.stage_topic(topics.pop() if len(topics) == 1 else "")
+        self.notices.set_quiet(is_bare or self.presenting.is_on, hides_standing=is_bare)
+        for part in (self.pages, self.desk, self.step_desk):
             # Moving a control would give the answer away.
-            desk.setEnabled(not (progress and progress.is_asking))
+            part.setEnabled(not (progress and progress.is_asking))
 
     def _show_title(self, name: str, unsaved: bool) -> None:
         if self.empty_page.isHidden():

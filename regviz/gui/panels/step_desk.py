@@ -22,7 +22,7 @@ _ROWS = {
 }
 _MOST_COLUMNS = 4
 # These are in the height of a line of text.
-_LEAST_HEIGHT, _ROOM_FOR_TERMS, _WIDEST_COLUMN = 3.9, 2.5, 28
+_LEAST_HEIGHT, _ROOM_FOR_TERMS, _WIDEST_COLUMN = 3.9, 2.5, 34
 
 
 class StepDesk(QScrollArea):

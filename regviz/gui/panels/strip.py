@@ -132,12 +132,13 @@ class Headline(_Readings):
 
     def __init__(self) -> None:
         super().__init__("headline")
-        self._spoken_of: set[str] = set()
+        self._spoken_of: set[str] | None = None
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
 
-    def suit_text(self, text: str) -> None:
-        """Show only the numbers that this text speaks of, or the usual ones if there are none."""
-        self._spoken_of = {name for name, words in _SPOKEN_OF.items() if re.search(words, text)}
+    def suit_text(self, text: str | None) -> None:
+        """Show only the numbers that this text speaks of. With None, show the usual ones."""
+        spoken_of = {name for name, words in _SPOKEN_OF.items() if re.search(words, text or "")}
+        self._spoken_of = None if text is None else spoken_of
         if self.summary:
             self.show_summary(self.summary)
 
@@ -151,16 +152,16 @@ class Headline(_Readings):
             self._fit_width()
 
     def _choose(self, summary: Summary) -> list[Reading]:
-        has_verdict = not summary.optimal or "solver:" in self._spoken_of
+        has_verdict = not summary.optimal or "solver:" in (self._spoken_of or ())
         verdict = [Reading("solver:", summary.verdict)] if has_verdict else []
-        if not (self._spoken_of and summary.headline):
+        if self._spoken_of is None or not summary.headline:
             return [*summary.headline, *verdict]
         named = {reading.name.split()[0]: reading for reading in summary.readings}
         named |= {"terms": summary.headline[-1], "objective": Reading("", summary.objective)}
         chosen = [reading for name, reading in named.items() if name in self._spoken_of]
         if "of" in named and self._spoken_of & {"CV", "test", "train"}:
             chosen.insert(sum(r.ink in ("cv", "test", "train") for r in chosen), named["of"])
-        return [*(chosen[:_MOST_READINGS] or summary.headline), *verdict]
+        return [*chosen[:_MOST_READINGS], *verdict]
 
     def _fit_width(self) -> None:
         self.setFixedWidth(int(max((slot[-1] for slot in self._slots()), default=0)) + 1)

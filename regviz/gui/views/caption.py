@@ -97,11 +97,12 @@ class Caption(QWidget):
             painter.fillRect(event.rect(), QColor(self.theme.paper))
             painter.setPen(QColor(self.theme.text))
             width = self.width() - 2 * _MARGIN
-            if event.rect().bottom() >= self._formula_height:
+            # It is disabled while a lesson asks a question, whose answer it could give away.
+            if self.isEnabled() and event.rect().bottom() >= self._formula_height:
                 self.glossed.draw(painter, self.corner, width, QColor(self.theme.text))
             if self.figure.formula:
                 self._draw_formula(painter, width)
-            if self.height() < self._height:
+            if self.isEnabled() and self.height() < self._height:
                 self._draw_more(painter)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:

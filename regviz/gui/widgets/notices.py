@@ -38,7 +38,7 @@ class Notices(QWidget):
         self._is_unasked = False
         """Whether the panel has opened by itself. It then has only the urgent messages."""
         self._leading = ""
-        self._is_quiet = False
+        self._is_quiet = self._hides_standing = False
         self.line = MessageLine()
         self.line.dismissed.connect(lambda: self.withdraw(self._leading))
         self.more = tool_button("", checkable=True, visible=False, accessibleName="All messages")
@@ -105,9 +105,12 @@ class Notices(QWidget):
         if self.shown.pop(topic, None):
             self._show()
 
-    def set_quiet(self, is_quiet: bool) -> None:
-        """While it is quiet, notices and routine notes are shown only in the panel."""
-        self._is_quiet = is_quiet
+    def set_quiet(self, is_quiet: bool, hides_standing: bool = False) -> None:
+        """While it is quiet, notices and routine notes are shown only in the panel.
+
+        A lesson shows poor fits on purpose, so there the warnings about the fit wait too.
+        """
+        self._is_quiet, self._hides_standing = is_quiet, hides_standing
         self._show()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -135,7 +138,8 @@ class Notices(QWidget):
         if self.more.isChecked():
             self._leading, self._unseen = "", set()
         else:
-            self._leading = next(iter(self._ranked()), "")
+            waiting = self._standing if self._hides_standing else ()
+            self._leading = next((topic for topic in self._ranked() if topic not in waiting), "")
         if self._is_quiet and self.shown.get(self._leading, _NOTHING).kind in ("notice", "note"):
             self._leading = ""
         self.line.show_message(self.shown.get(self._leading, _NOTHING))
@@ -151,7 +155,7 @@ class Notices(QWidget):
         sign = "⚠ " if {"alarm", "question", "warning"}.intersection(others) else ""
         text = f"{sign}{len(others)} more" if others else "Read all"
         if not self._leading:
-            text = counted(len(others), "note")
+            text = sign + counted(len(others), "note")
         self.more.setText("Close" if self.more.isChecked() else text)
         is_whole = False
         for has_more in (bool(others) or self.more.isChecked(), True):

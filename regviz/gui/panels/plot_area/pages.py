@@ -38,6 +38,7 @@ class PageTabs(QWidget):
         self._last = {topic.page: key for key, topic in reversed(TOPICS.items())}
         self._pages = list(dict.fromkeys(topic.page for topic in TOPICS.values()))
         self._topic, self._offered = next(iter(TOPICS)), set(TOPICS)
+        self._staged = ""
         self.tabs = configured(
             QTabBar(drawBase=False, expanding=False, usesScrollButtons=False),
             accessibleName="Pages",
@@ -63,7 +64,12 @@ class PageTabs(QWidget):
         for name, switch in self.switches.items():
             switch.setVisible(name == page)
             switch.show_value(self._last[name])
-        self.setVisible(page in self.switches)
+        self.setVisible(page in self.switches and key != self._staged)
+
+    def stage_topic(self, key: str) -> None:
+        """Hide the buttons while this topic is shown, so that its plots have the room."""
+        self._staged = key
+        self.setVisible(TOPICS[self._topic].page in self.switches and self._topic != key)
 
     def offer(self, keys: Collection[str]) -> None:
         """Hide the other topics, and any page that has none left. The topic on show stays."""

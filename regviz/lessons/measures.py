@@ -111,6 +111,7 @@ MEASURES: dict[str, Callable[[Scene], float | np.floating | None]] = {
     "last_distance": lambda s: _distances(s)[-1],
     "likelihood": lambda s: bayes.log_likelihood(s.fit, sigma_of(s)),
     "prior_width": lambda s: bayes.prior_of(s.fit).width(sigma_of(s), s.fit.lam),
+    "best_evidence": lambda s: bayes.best_evidence(s.fit, sigma_of(s)),
     "bias": lambda s: _decomposition(s).bias[0],
     "variance": lambda s: _decomposition(s).variance[0],
     "peak_terms": lambda s: _against_terms(s).values[_against_terms(s).test.argmax()],

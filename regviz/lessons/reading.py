@@ -97,7 +97,7 @@ class _Reader:
             [*self._starts, *[0] * len(document["step"])], document["step"], strict=False
         ):
             self._from = start
-            keys = _STEP | {"check": _WORDS}
+            keys = _STEP | {"check": _WORDS} if self._format == 1 else _STEP
             steps.append(self._step(self._values(entry, keys), steps[-1].start if steps else None))
         return Lesson(document["title"], tuple(steps), unwrapped(document.get("summary", "")))
 

@@ -97,6 +97,7 @@ def _parser(command: str | None) -> argparse.ArgumentParser:
 def _export_flags(add: Any) -> None:
     add("--figure", **_several("NAME"), help="such as fit, path or error (those of Explore)")
     add("--out", type=Path, required=True, metavar="PATH", help="the suffix sets the format")
+    add("--lesson", action="store_true", help="write FILE, a lesson, as one live page (.html)")
     add("--page", type=_page, metavar="WxH", help="such as 85x60mm or 7x5in; or a width alone")
     add("--dpi", type=int, metavar="N", help="dots per inch (200)")
     add("--font-size", type=float, metavar="PT", help="in points (9)")

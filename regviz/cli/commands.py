@@ -44,10 +44,14 @@ def fit(arguments: Namespace) -> None:
 def export(arguments: Namespace) -> None:
     # Matplotlib alone takes most of a second to import.
     from regviz.cli.exporting import write_export
+    from regviz.cli.lesson_page import names_lesson, write_lesson_page
 
-    notes = write_export(
-        arguments, lambda project, workspace: _answer(project, arguments, workspace, whole=True)
-    )
+    if names_lesson(arguments):
+        notes = write_lesson_page(arguments)
+    else:
+        notes = write_export(
+            arguments, lambda project, workspace: _answer(project, arguments, workspace, whole=True)
+        )
     _show(arguments, {"written": str(arguments.out), **notes_record(notes)}, text.written)
 
 

@@ -20,14 +20,14 @@ from regviz.figures.core.theme import LIGHT
 from regviz.figures.explore.effects import strongest_first
 from regviz.figures.parts.summary import Summary, caption, summarize
 
-Wording = Callable[[Scene], str]
+Wording = Callable[[Scene], Markup]
 """It returns the HTML that goes with a frame, and must itself escape the user's text."""
 
 
 class Frame(NamedTuple):
     readouts: Markup
     notes: Markup
-    words: str
+    words: Markup
     cards: tuple[Markup, ...]
     problem: str = ""
     """Why it could not be fitted."""

@@ -69,7 +69,7 @@ class LivePage:
         with fonts_for(frames.first):
             drawn = {frames.start: frames.draw(frames.start)}
             # The first frame is also written out, for print and for a browser without scripts.
-            room -= len(_joined(drawn[frames.start].slots).encode())
+            room -= len(joined(drawn[frames.start].slots).encode())
             while (affordable := _draw_all(frames, sliders, drawn, room)) < count_frames(sliders):
                 sliders = _thinned(sliders, affordable)
         shown = [drawn[values] for values in _places(sliders)]
@@ -187,22 +187,24 @@ def _places(sliders: Iterable[Slider]) -> list[tuple[float, ...]]:
     return list(product(*(slider.values for slider in sliders)))
 
 
-def _joined(markup: Markup) -> str:
-    return markup if isinstance(markup, str) else "".join(map(_joined, markup))
+def joined(markup: Markup) -> str:
+    return markup if isinstance(markup, str) else "".join(map(joined, markup))
 
 
 def _write_view(name: str, sliders: Sequence[Slider], first: Frame) -> tuple[str, str]:
     """Return the view, and the element for its words. The script finds each slot by its id."""
     readouts, notes, words, *cards = (
-        f'id="{name}-{index}">{_joined(slot)}' for index, slot in enumerate(first.slots)
+        f'id="{name}-{index}">{joined(slot)}' for index, slot in enumerate(first.slots)
     )
     controls = []
     for slider in sliders:
         label, text = html_text(slider.label), html_text(slider.text(slider.start))
+        goal = -1 if slider.goal is None else slider.values.index(slider.goal)
         controls.append(
             f'<label class="slider"><span>{label}</span><input type="range" autocomplete="off" '
             f'max="{len(slider.values) - 1}" value="{slider.values.index(slider.start)}" '
-            f'aria-label="{label}" aria-valuetext="{text}" disabled><b>{text}</b></label>'
+            f'aria-label="{label}" aria-valuetext="{text}" data-goal="{goal}" disabled>'
+            f"<b>{text}</b></label>"
         )
     if sliders:
         still = paragraph("The sliders need a browser with scripts turned on.", "remark")

@@ -30,14 +30,18 @@ class Slider:
     restyle: Callable[[Look, float], Look] = lambda look, _: look
     """This is for a slider that changes the picture and not the fit."""
     text: Callable[[float], str] = format_number
+    goal: float | None = None
+    """One of the `values`, to which the task of a lesson leads."""
 
     def thinned(self, count: int) -> "Slider":
-        """Return it with at most `count` values, from 3 up. It keeps its ends and its start."""
+        """Return it with at most `count` values, from 3 up. Its start and goal always stay."""
         last, count = len(self.values) - 1, min(max(count, 3), len(self.values))
-        kept = [round(step * last / max(count - 1, 1)) for step in range(count)]
-        if (start := self.values.index(self.start)) not in kept:
-            kept[min(range(1, count - 1), key=lambda step: abs(kept[step] - start))] = start
-        return replace(self, values=[self.values[index] for index in kept])
+        kept = {round(step * last / max(count - 1, 1)) for step in range(count)}
+        needed = {self.values.index(v) for v in (self.start, self.goal) if v is not None}
+        for index in needed - kept:
+            spare = kept - needed - {0, last} or kept - needed
+            kept ^= {index, min(spare, key=lambda other: abs(other - index))}
+        return replace(self, values=[self.values[index] for index in sorted(kept)])
 
 
 def count_frames(sliders: Sequence[Slider]) -> int:

@@ -118,7 +118,7 @@ class Teaching(QObject):
         progress.index, self._has_demonstrated = index, False
         if progress.predictions.get(index) is None:
             progress.predictions.pop(index, None)
-        progress.verdict = progress.step and unjudged(progress.step)
+        progress.verdict = unjudged(progress.step) if progress.step else None
         if progress.step:
             self._step_work = self.show(progress.step.start)
         self._follow_step()

@@ -38,8 +38,9 @@ class StepDesk(QScrollArea):
         self.rows: dict[str, QWidget] = {}
         self._columns: list[QWidget] = []
         self._asked: Sequence[str] = ()
-        self.setWidget(body := configured(QWidget(), objectName="step"))
-        self._row = hbox((None, 1), (None, 1), on=body, margins=(14, 4, 14, 4), spacing=24)
+        self._body = configured(QWidget(), objectName="step")
+        self.setWidget(self._body)
+        self._row = hbox((None, 1), (None, 1), on=self._body, margins=(14, 4, 14, 4), spacing=24)
 
     def show_controls(self, names: Sequence[str]) -> None:
         """Borrow the controls of these settings, and give back the others."""
@@ -56,9 +57,9 @@ class StepDesk(QScrollArea):
         wanted = (rows for name in names for rows in _ROWS.get(name, (name,)))
         for fields in dict.fromkeys(tuple(rows.split()) for rows in wanted):
             if fields[0] in owners and len(self._columns) < _MOST_COLUMNS:
-                self._columns.append(column := QWidget(self.widget()))
+                self._columns.append(column := QWidget(self._body))
                 self.rows |= {field: owners[field].lend(field, column) for field in fields}
-                vbox((None, 1), *map(self.rows.get, fields), (None, 1), on=column, spacing=2)
+                vbox((None, 1), *(self.rows[x] for x in fields), (None, 1), on=column, spacing=2)
                 self._row.insertWidget(len(self._columns), column, 100)
                 column.show()
         self.fit_height()
@@ -69,8 +70,8 @@ class StepDesk(QScrollArea):
             self.fit_height()
 
     def fit_height(self) -> None:
-        self.widget().ensurePolished()
-        line = self.widget().fontMetrics().height()
+        self._body.ensurePolished()
+        line = self._body.fontMetrics().height()
         for column in self._columns:
             column.setMaximumWidth(_WIDEST_COLUMN * line)
         lines = _LEAST_HEIGHT + (_ROOM_FOR_TERMS if "terms" in self.rows else 0)

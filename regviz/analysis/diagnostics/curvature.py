@@ -41,6 +41,9 @@ class _Bend(NamedTuple):
 
 def curvature_notes(fit: FittedModel, linear: FittedModel, rows: Ints) -> Iterator[WarningNote]:
     """Look at some training `rows` of an unpenalised fit. `linear` is the linearised fit."""
+    # A row that the loss ignores would count as one that lies exactly on the curve.
+    if (robustness := _robustness(fit, rows)) is not None:
+        rows = rows[robustness > 0]
     if len(rows) <= len(linear.design.names) + _LEAST_SPARE:
         return
     sample, weights, terms = fit.sample, linear.sample.weights, linear.terms(rows)
@@ -73,6 +76,12 @@ def curvature_notes(fit: FittedModel, linear: FittedModel, rows: Ints) -> Iterat
         yield WarningNote(
             f"The residuals curve along {where}, so the model has the wrong shape. {advice}", remedy
         )
+
+
+def _robustness(fit: FittedModel, rows: Ints) -> Floats | None:
+    if fit.likelihood.knob is None:
+        return None
+    return fit.likelihood.robustness(rows, fit.predict_terms(fit.terms(rows)))
 
 
 def _shapes(x: Floats, is_input: bool) -> Iterator[tuple[Shape, Floats]]:

@@ -145,8 +145,13 @@ def residuals(fit: FittedModel, rows: Ints, terms: Floats) -> Floats:
 
 
 def centred_residuals(fit: FittedModel, rows: Ints, fitted: Floats) -> Floats:
-    """Return weighted residuals whose mean is 0 along the curve: Pearson's, under a link."""
+    """Return weighted residuals whose mean is 0 along the curve: Pearson's, under a link.
+
+    An outlier counts only as much as the loss lets it pull.
+    """
     loss = fit.likelihood
+    if (robustness := loss.robustness(rows, fitted)) is not None:
+        return np.asarray(robustness * loss.weighted_residuals(rows, fitted))
     if not (loss.link and isinstance(loss, Loss)):
         return loss.weighted_residuals(rows, fitted)
     score, variance, _ = loss.derivatives(loss.response.values[rows], fitted)

@@ -102,7 +102,7 @@ class Robust(Loss):
         scale = self.scale_of(problem)
         yield (
             f"δ is {self.usual_scales}·s, where s = {format_number(scale.s, 4)} is the scale of "
-            "the residuals. Give another with --threshold."
+            "the residuals. You can choose another δ (--threshold)."
         )
         if scale.is_too_few:
             yield (

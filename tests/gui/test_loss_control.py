@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QLabel
 
 from regviz.base.package import RESOURCES
 
@@ -130,3 +131,23 @@ def test_playing_tau_is_one_step_to_undo(trial):
     assert user.fit.likelihood.setting == 0.99
     user.menu("Undo")
     assert user.control("quantile").value == 0.96
+
+
+def test_one_bad_count_is_named_and_does_not_hide_the_loss(user, tmp_path):
+    rows = (f"{k / 7},{20 + k % 3},{-3 if k == 4 else k % 9}" for k in range(40))
+    (path := tmp_path / "counts.csv").write_text("\n".join(["x,total,y", *rows]))
+    user.open(path)
+    user.document.edit(target="y", inputs=("x",), by=None)
+    user.settle()
+    user.choose("loss", "Poisson")
+    problem = user.section("loss").problem
+    assert any("is -3 in row 5" in label.text() for label in problem.findChildren(QLabel))
+    user.click(next(b for b in problem.findChildren(QAbstractButton) if "Leave out" in b.text()))
+    assert user.settings.data.loss == "poisson"
+    assert user.fit.sample.train_count == 39 and "total" in offered(user, "exposure")
+
+
+def test_a_probability_is_read_back_under_that_name(trial):
+    trial.choose("target", "better")
+    labels = trial.window.findChildren(QLabel)
+    assert "probability =" in [label.text() for label in labels]

@@ -235,7 +235,7 @@ class Section(QWidget):
         if not self.isVisibleTo(self.window()):
             self.refused.emit(message)
             return
-        field = next((name for name in fields if self._is_shown(name)), None)
+        field = next((name for name in fields if name in self._rows and self._is_shown(name)), None)
         if field is not None and field not in self._problems:
             self._problems[field] = ProblemBox(self)
             self._form.setWidget(self._rows[field] + 1, _ROLE.SpanningRole, self._problems[field])

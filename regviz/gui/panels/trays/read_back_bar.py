@@ -65,7 +65,8 @@ class ReadBackBar(QWidget):
         formula = sample.derived.get(column.name)
         self._input = formula.inputs[0] if formula and formula.inputs else column.name
         self._target, self._figure = sample.response, figure
-        self._name.setText(f"{shorten(sample.response.name)} =")
+        link = sample.likelihood.link
+        self._name.setText(f"{link.response if link else shorten(sample.response.name)} =")
         self._say(figure.answer)
         if len(column.name) > _LONGEST_NAME:
             self.answer.set_text(figure.answer.replace(f"{shorten(column.name)} = ", "at "))

@@ -20,6 +20,8 @@ from regviz.model.fit import FittedModel
 from regviz.model.rows.sample import TEST
 from regviz.model.settings import DEFAULT_FOLDS
 
+_MANY_TIES = 20
+
 
 class Calibration(NamedTuple):
     """Each array has an entry for each bin of the predictions, but `predictions` has them all."""
@@ -75,12 +77,22 @@ def _with_folds(fit: FittedModel, workspace: Workspace) -> FittedModel:
     return fit
 
 
+def _with_ties(fit: FittedModel, rows: Ints, predictions: Floats) -> Floats:
+    """Give many rows with equal inputs their mean prediction, so that they stay in one bin.
+
+    Their predictions differ only by fold, and the fold with the most events gets the lowest.
+    """
+    _, tie, counts = np.unique(fit.fitted[rows], return_inverse=True, return_counts=True)
+    means = np.bincount(tie, predictions) / counts
+    return np.where(counts[tie] >= _MANY_TIES, means[tie], predictions)
+
+
 def _compare(fit: FittedModel, rows: Ints, fitted: Floats, source: str) -> Calibration:
     from scipy.special import ndtri, stdtrit
 
     sample, law = fit.sample, fit.likelihood.law
     predictions = fit.likelihood.to_response(fitted) if law else fitted
-    bins, y = Bins(sample, rows, predictions), sample.target_at(rows)
+    bins, y = Bins(sample, rows, _with_ties(fit, rows, predictions)), sample.target_at(rows)
     predicted, observed = bins.mean(predictions), bins.mean(y)
     if law:
         low, high = law.interval(observed, bins.sizes / fit.noise_variance, ndtri(TAILS[1]))

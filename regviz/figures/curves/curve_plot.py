@@ -19,7 +19,7 @@ from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Box, Figure, Line, Mark
 from regviz.figures.core.lines import needed
 from regviz.figures.core.scene import Scene
-from regviz.figures.curves.scales import not_shown, scale_of, with_ties_apart
+from regviz.figures.curves.scales import hides_ties, not_shown, scale_of, with_ties_apart
 from regviz.figures.curves.subject_lines import subject_lines
 from regviz.figures.parts.groups import groups_of
 from regviz.figures.parts.remarks import joined, on_held
@@ -104,7 +104,7 @@ class CurvePlot:
         self.y = scale_of(sample, target, margin, as_data and look.log_y, with_test)
         self.adjusts = bool(self.others) and self.y.spread != "outcomes"
         """Whether the points move with the other inputs. A yes or a no stays what it is."""
-        if self.y.spread == "outcomes" and not look.editing:
+        if hides_ties(sample, self.x, self.y) and not look.editing:
             self.x = with_ties_apart(sample, self.x)
         samples = _SMALL_SAMPLES if small else _SAMPLES
         if self.others:

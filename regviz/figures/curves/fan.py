@@ -10,7 +10,7 @@ import numpy as np
 from regviz.analysis.fan import FAN, find_crossing, fit_fan
 from regviz.base.words import counted
 from regviz.figures.core.cache import cached
-from regviz.figures.core.description import Labels, Line
+from regviz.figures.core.description import Beside, Labels, Line
 from regviz.figures.core.theme import Ink
 from regviz.figures.curves.curve_plot import CurvePlot
 from regviz.figures.curves.fitted import Fitted
@@ -20,7 +20,10 @@ from regviz.model.fit import FittedModel
 _INK: Ink = "fifth"
 _WIDTHS, _OPACITIES = (1.2, 1.6, 2.4, 1.6, 1.2), (0.7, 0.85, 1.0, 0.85, 0.7)
 # The room for a name, as shares of the plot's height and width.
-_MARGIN, _NAME = 0.035, 0.08
+_MARGIN, _NAME = 0.035, 0.06
+# A name on a curve needs this share of that height between the curve and each neighbour.
+_CLEAR = 0.5
+_SIDES: tuple[Beside, ...] = ("below", "right", "right", "right", "above")
 
 
 class Fan(NamedTuple):
@@ -57,20 +60,29 @@ def on_crossing(fits: Sequence[FittedModel]) -> str:
 
 
 def _name_ends(plot: CurvePlot, fits: Sequence[FittedModel]) -> list[Labels]:
-    """Name each curve at the last place where it is in sight, and clear of the others."""
+    """Name the outer curves from outside, and an inner one only where no other crosses its name."""
     box, x, room = plot.box, plot.grid, _MARGIN * plot.height
-    heights = np.array([plot.along(fit) for fit in fits])
-    gaps = np.sort(np.abs(heights[:, None] - heights), axis=1)[:, 1]
-    is_inside = (heights > box.bottom + room) & (heights < box.top - room)
     length = _NAME * (box.right - box.left)
-    is_inside &= x <= box.right - length
-    # A curve that is nowhere clear is named where it is furthest from the others.
-    scores = np.where(is_inside, np.minimum(np.nan_to_num(gaps), room), -1.0)
-    at, named = np.zeros(len(fits), int), []
-    for index in (2, 0, 4, 1, 3):
-        if scores[index].max() >= 0:
-            named.append(index)
-            k = at[index] = len(x) - 1 - scores[index, ::-1].argmax()
-            scores[(abs(x - x[k]) < length) & (abs(heights - heights[index, k]) < 1.5 * room)] = -1
-    texts = tuple(f"{FAN[index]:.0%}" for index in named)
-    return [Labels(x[at[named]], heights[named, at[named]], texts, "right", True, ink=_INK)]
+    heights = np.array([plot.along(fit) for fit in fits])
+    # The name that is centred at each x reaches from the first of these to the last.
+    spans = np.array([[np.interp(x + k * length / 2, x, y) for k in (-1, 0, 1)] for y in heights])
+    lows, highs = spans.min(axis=1), spans.max(axis=1)
+    is_inside = (heights > box.bottom + 2 * room) & (heights < box.top - 2 * room)
+    is_inside &= (x >= box.left + length) & (x <= box.right - length)
+    names, last = [], len(fits) - 1
+    for index in (last, 0, 2, 1, 3):
+        y = heights[index]
+        under = np.delete(highs, index, axis=0)[:index].max(axis=0, initial=-np.inf)
+        over = np.delete(lows, index, axis=0)[index:].min(axis=0, initial=np.inf)
+        if index in (0, last):
+            gap, at = np.minimum(y - under, over - y) + room, x
+        else:
+            gap, at = np.minimum(y - under, over - y), x - length / 2
+        # The last of the clearest places is taken. A steep curve would leave its name behind.
+        scores = np.minimum(gap, 1.5 * room) - np.maximum(highs[index] - lows[index] - room, 0)
+        scores = np.where(is_inside[index], np.nan_to_num(scores, nan=-np.inf), -np.inf)
+        k = len(x) - 1 - int(scores[::-1].argmax())
+        if scores[k] > (-np.inf if index in (0, last) else _CLEAR * room):
+            side, text = _SIDES[index], f"{FAN[index]:.0%}"
+            names.append(Labels(at[[k]], y[[k]], (text,), side, True, ink=_INK))
+    return names

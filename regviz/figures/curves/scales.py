@@ -20,6 +20,7 @@ _DECADES_PER_UNIT = {np.log: 1 / math.log(10), np.log2: math.log10(2), np.log10:
 _GOLDEN = 0.6180339887
 _STRIP = 0.098
 _MOST_SPREAD_COUNT, _MOST_SPREAD_INPUT = 25, 12
+_MANY_TIES = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,6 +109,15 @@ def scale_of(
     covers = cached(plain, (ColumnScale, column.name, with_test), extent)
     ends = padded(*covers, min(margin, 0.07))
     return ColumnScale(column, Axis(axis.label, *ends, "log", covers=covers), None)
+
+
+def hides_ties(sample: Sample, x: ColumnScale, y: ColumnScale) -> bool:
+    """Return whether rows would hide each other if the input has only whole values."""
+    law, covers = sample.likelihood.law, x.axis.covers
+    if y.spread == "outcomes":
+        return True
+    is_share = law is not None and law.is_share and y.column is sample.response
+    return bool(is_share and covers and sample.train_count >= _MANY_TIES * (np.ptp(covers) + 1))
 
 
 def with_ties_apart(sample: Sample, scale: ColumnScale) -> ColumnScale:

@@ -83,7 +83,8 @@ def coefficient_table(scene: Scene) -> Figure:
         if refits is not None:
             spread[:, 1:] = refits.spread(fit, original=True)
         columns, sentences = _spread_columns(spread[:, skip:]), _about_spread(fit, refits)
-    if ratios := ratio_columns(fit, refined):
+    if (link := fit.likelihood.link) and (ratios := ratio_columns(fit, refined)):
+        remark = f"{link.ratio}s and {remark}"
         # Where room is short, the ratio and its interval stay in place of the estimate's.
         if len(ratios) > 1:
             columns[-2:] = (replace(end, is_interval=False, optional=6) for end in columns[-2:])

@@ -33,6 +33,7 @@ from regviz.gui.widgets.keyboard import Key, Shortcuts, confirm_typing
 from regviz.gui.widgets.notices import Notices
 from regviz.model.losses.catalog import LOSSES
 from regviz.model.penalties.catalog import PENALTIES
+from regviz.project.lesson import Lesson
 from regviz.workflow.examples import EXAMPLES
 
 Keys = QKeySequence.StandardKey
@@ -204,8 +205,11 @@ class Menus(QObject):
         teaching.course_read.connect(fill)
         teaching.changed.connect(self._enable)
 
-    def add_export(self, exporting: Exporting, pages: Pages) -> None:
+    def add_export(
+        self, exporting: Exporting, pages: Pages, lesson: Callable[[], Lesson | None]
+    ) -> None:
         menu, document = self._bar.export.menu(), self._document
+        menu.aboutToShow.connect(self._enable)
         add = partial(self._add_command, menu)
         add("Export &Figures…", lambda: exporting.figures(pages.board.shown), "Ctrl+E")
         add(
@@ -213,6 +217,11 @@ class Menus(QObject):
             lambda: exporting.report(report_plots(document.settings, pages.board.shown)),
         )
         add("Export a L&ive Page…", lambda: exporting.live_page(pages.board.shown))
+        add(
+            "Export the &Whole Lesson…",
+            lambda: (chosen := lesson()) and exporting.lesson_page(chosen),
+            when=lesson,
+        )
         add(
             "Export a &Penalty Sweep…",
             lambda: exporting.sweep(pages.board.shown, "penalty"),

@@ -221,7 +221,7 @@ class Window(QMainWindow):
         menus.add_help(self.teaching, self.close)
         menus.add_examples(self.opening)
         menus.add_lessons(self.teaching, self.authoring)
-        menus.add_export(self.exporting, self.pages)
+        menus.add_export(self.exporting, self.pages, lambda: self.authoring.open_lesson)
         menus.add_present(self.presenting, self.selection, self.notices)
         return menus
 

@@ -134,7 +134,8 @@ def _write_step(
     html = (
         f'<div class="side{" asks" if question else ""}">{"".join(view.words for view in views)}'
         f"{_write_question(question, words) if question else ''}"
-        f'<div class="actions">{best}{actions}</div><div class="feedback" role="status"></div></div>'
+        f'<div class="actions">{best}{actions}</div>'
+        '<div class="feedback" role="status"></div></div>'
         f'<div class="stage">{switch}{"".join(view.html for view in views)}</div>'
     )
     return html, list(dict.fromkeys(note for view in views for note in view.notes))

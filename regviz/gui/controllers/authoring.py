@@ -49,6 +49,12 @@ class Authoring:
         self._works.changed.connect(self._show_editor)
         projects.draft_chosen.connect(self.edit)
 
+    @property
+    def open_lesson(self) -> Lesson | None:
+        """The lesson that is being read, or else the one in the editor."""
+        draft = self._works.draft
+        return self._teaching.lesson or (draft.lesson if draft else None)
+
     def add_step(self) -> None:
         """After the chosen step. With no lesson in the editor, it starts one."""
         teaching = self._teaching

@@ -27,11 +27,13 @@ from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.widgets.messages import Message
 from regviz.gui.widgets.notices import Notices
 from regviz.model.fit import FittedModel
+from regviz.project.lesson import Lesson
 
 Attempt: TypeAlias = Callable[[Scene, Path], "list[str] | Unanswered | None"]
 """It writes a file and returns the notes, unless it has to ask first."""
 _CSV = "CSV table (*.csv)"
 _PICTURES = "PNG picture (*.png);;PDF document (*.pdf);;SVG drawing (*.svg)"
+_WEB_PAGE = "Web page (*.html)"
 _PREVIEW_PIXELS = 1000
 
 
@@ -169,7 +171,7 @@ class Exporting:
             return save_live_page(scene, plots, knobs, path)
 
         def save() -> None:
-            self.ask("Web page (*.html)", "live", partial(write, dialog.chosen), dialog)
+            self.ask(_WEB_PAGE, "live", partial(write, dialog.chosen), dialog)
 
         dialog.first.changed.connect(plan)
         dialog.second.changed.connect(plan)
@@ -177,6 +179,20 @@ class Exporting:
         dialog.finished.connect(lambda: self._jobs.cancel("preview"))
         plan()
         dialog.open()
+
+    def lesson_page(self, lesson: Lesson) -> None:
+        """A lesson has its own views, so this needs no fit of the one on the screen."""
+
+        def write(path: Path) -> list[str]:
+            from regviz.lessons.handout import save_handout
+
+            return save_handout(lesson, path)
+
+        def start(path: Path) -> None:
+            work, done = partial(write, path), partial(self._written, path)
+            self._jobs.write(f"write {path}", f"Writing {path.name}", work, done)
+
+        ask_to_save(self._parent, self._preferences, "Export", _WEB_PAGE, "lesson", start)
 
     def numbers(self, plot: str) -> None:
         def write(scene: Scene, path: Path) -> list[str]:

@@ -82,7 +82,8 @@ QToolButton#dot[done="true"] {{ border-color: {success}; color: {success}; }}
 QToolButton#dot:hover {{ border-color: {accent}; }}
 QToolButton#dot:checked {{ background: {accent}; border-color: {accent}; color: {paper}; }}
 QFrame#choice {{ background: {paper}; border: 1px solid {edge}; border-radius: 6px; }}
-QFrame#choice:hover, QFrame#choice:focus {{ background: {hover}; border-color: {focus}; }}
+#lessons #card QPushButton:default {{ background: {paper}; color: {text}; }}
+QFrame#choice:hover {{ background: {hover}; border-color: {focus}; }}
 QFrame#ring {{ background: transparent; border: 2px solid {focus}; border-radius: 9px; }}
 QFrame#notice, QFrame#news, QFrame#lessons {{ background: {tint}; border-radius: 6px; }}
 QFrame#warning {{ background: {warning_tint}; border-radius: 6px; }}

@@ -20,7 +20,8 @@ _RATIO_TO_ZERO = 1000
 
 def words_of(step: Step) -> str:
     """Return all that the step says and claims."""
-    return "\n".join([plain(f"{step.text}\n{step.task}\n{step.result}"), *step.claims])
+    asked = step.question.text if step.question else ""
+    return "\n".join([step.text, asked, step.task, step.result, *step.claims])
 
 
 def controls_of(step: Step) -> list[str]:

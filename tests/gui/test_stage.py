@@ -125,7 +125,7 @@ def test_two_keys_walk_the_lesson_wherever_the_focus_is(user, path):
     user.control("degree").groove.setFocus()
     press(user, Qt.Key.Key_PageDown)
     assert user.settings.features.degree == 9
-    assert shown(strip.outcome) == "**The answer:** It falls\nMore bends."
+    assert shown(strip.answer.words) == "It falls\nMore bends."
     user.control("degree").field.setFocus()
     press(user, Qt.Key.Key_PageUp)
     assert user.settings.features.degree == 1 and strip.question.skip.isVisible()
@@ -178,25 +178,25 @@ def test_ticks_are_remembered_until_they_are_cleared(launch):
     assert (strip.dots[0].text(), action.text()) == ("1", "2. Choosing the degree")
 
 
-@pytest.mark.parametrize(("key", "words"), [("B", "was right"), ("A", "Not as you predicted")])
-def test_a_choice_is_checked_only_once_the_plots_show_the_answer(user, path, key, words):
+@pytest.mark.parametrize(("key", "is_right"), [("B", True), ("A", False)])
+def test_a_choice_is_checked_only_once_the_plots_show_the_answer(user, path, key, is_right):
     strip = ask(user, path, CHOICE)
     assert not (strip.card.isVisible() or user.control("degree").isEnabled())
     press(user, getattr(Qt.Key, f"Key_{key}"))
     user.until(strip.card.isVisible, seconds=10)
-    assert "You said" in shown(strip.question.given) and not shown(strip.outcome)
+    assert "You said" in shown(strip.question.given) and not shown(strip.answer.words)
     user.enter("degree", 9)
-    assert words in shown(strip.outcome) and "More bends." in shown(strip.outcome)
+    assert strip.answer.right.isVisible() == is_right and "More bends." in shown(strip.answer.words)
 
 
-@pytest.mark.parametrize(("number", "words"), [(8, "was right"), (7, "Not as you predicted")])
-def test_a_number_is_typed_and_has_a_tolerance(user, path, number, words):
+@pytest.mark.parametrize(("number", "is_right"), [(8, True), (7, False)])
+def test_a_number_is_typed_and_has_a_tolerance(user, path, number, is_right):
     strip = ask(user, path, NUMBER)
     user.enter(strip.question.number, "many")
     assert strip.question.problem.isVisible() and not strip.card.isVisible()
     user.enter(strip.question.number, number)
     user.click(strip.show_me)
-    assert words in shown(strip.outcome) and " 9" in shown(strip.outcome)
+    assert strip.answer.right.isVisible() == is_right and " 9" in shown(strip.answer.words)
 
 
 def test_the_editor_writes_a_question_a_hint_and_a_live_number(reader, path):

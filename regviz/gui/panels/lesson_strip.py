@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QSizePolicy, QWidget
 
 from regviz.base.words import counted
-from regviz.gui.panels.question_card import QuestionCard, describe_outcome
+from regviz.gui.panels.question_card import AnswerCard, QuestionCard
 from regviz.gui.widgets.basics import configured, hbox, plain_label, push_button, tool_button, vbox
 from regviz.gui.widgets.rich_text import RichText
 from regviz.lessons.glossary import Definition, Glossary
@@ -80,7 +80,7 @@ class LessonStrip(QFrame):
         self.place.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.text, self.terms, self.card = RichText(), RichText("terms"), _TaskCard()
         self.show_me, self.question = self.card.show_me, QuestionCard()
-        self.outcome = RichText()
+        self.answer = AnswerCard()
         self._shown: object = None
         self.back, self.next = QPushButton("Back"), QPushButton("Next", default=True)
         self.back.setToolTip("The step before (Page Up)")
@@ -108,34 +108,32 @@ class LessonStrip(QFrame):
     def show_verdict(self, progress: LessonProgress) -> None:
         """Show the words that depend on the fit. It runs in each frame of a drag."""
         step, verdict, is_asking = progress.step, progress.verdict, progress.is_asking
-        card, is_done, given = self.card, progress.is_done_now, progress.predictions
+        card, is_done, given = (
+            self.card,
+            progress.is_done_now,
+            progress.predictions.get(progress.index),
+        )
         state, message = (verdict.state, verdict.message) if verdict else ("", "")
         question = verdict.question if verdict else None
-        # The task can give the answer away, and the answer waits until the plots show it.
-        is_revealed = step and not is_asking and (is_done or step.goal is None)
-        outcome = (
-            describe_outcome(question, given.get(progress.index))
-            if question and is_revealed
-            else ""
-        )
         is_result = is_done or not (step and step.goal)
         for widget, text in (
             (self.text, verdict.text if verdict else _summary(progress)),
             (card.task, verdict.task if verdict else ""),
             (card.result, message if is_result else ""),
             (card.hint, "" if is_result else message),
-            (self.outcome, outcome),
         ):
             if text != widget.text or widget.isHidden() == bool(text):
                 widget.set_text(text, progress.glossary)
         shown = id(step), state, question, is_asking, bool(message)
         if shown != self._shown:
             self._shown = shown
+            # The task can give the answer away, and the answer waits until the plots show it.
             card.setVisible(bool(step and (step.task or step.goal or message)) and not is_asking)
             card.state.setVisible(not is_done)
             card.tick.setVisible(is_done)
             self.show_me.setVisible(bool(step and step.goal))
-            self.question.show_question(question, is_asking, given.get(progress.index))
+            self.question.show_question(question, is_asking, given)
+            self.answer.show_answer(question if is_result and not is_asking else None, given)
             self._revealing.start()
 
     def show_playing(self, is_playing: bool) -> None:
@@ -156,7 +154,7 @@ class LessonStrip(QFrame):
                 dot.style().polish(dot)
 
     def _reveal(self) -> None:
-        for part in (self.question, self.card, self.outcome):
+        for part in (self.question, self.card, self.answer):
             if part.isVisible():
                 self.scroller.ensureWidgetVisible(part, 0, 4)
 
@@ -166,7 +164,7 @@ class LessonStrip(QFrame):
         for offset, dot in enumerate(self.dots):
             dot.clicked.connect(partial(self._dot_clicked, offset))
         body = configured(QWidget(), objectName="lesson")
-        parts = self.text, self.question, self.card, self.outcome, self.terms
+        parts = self.text, self.question, self.card, self.answer, self.terms
         vbox(*parts, (None, 1), on=body, margins=(0, 2, 0, 0), spacing=9)
         self.scroller.setObjectName("lesson")
         self.scroller.setFrameShape(QFrame.Shape.NoFrame)

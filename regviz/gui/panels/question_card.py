@@ -29,7 +29,8 @@ class _Choice(QFrame):
         self.button, self.words = QPushButton(letter, autoDefault=True), RichText()
         self.button.setShortcut(QKeySequence(letter))
         self.words.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        hbox(self.button, (self.words, 1), on=self, margins=(5, 4, 5, 4), spacing=8)
+        middle = vbox((None, 1), self.words, (None, 1), spacing=0)
+        hbox(self.button, (middle, 1), on=self, margins=(5, 4, 5, 4), spacing=8)
         self.words.set_text(text)
         self.button.setAccessibleName(f"{letter}: {self.words.accessibleName()}")
 
@@ -101,15 +102,30 @@ class QuestionCard(QFrame):
             self.answered.emit(value)
 
 
-def describe_outcome(question: StepQuestion, given: float | None) -> str:
-    """Return, as markup, whether the prediction was right, the answer, and why."""
-    answer = _in_words(question, float(question.answer))
-    if given is not None and question.is_right(given):
-        head = "**Your prediction was right.**"
-        head += "" if question.choices else f" The answer is {answer}."
-    else:
-        head = f"**{'The' if given is None else 'Not as you predicted. The'} answer:** {answer}"
-    return f"{head}\n{question.explanation}".strip()
+class AnswerCard(QFrame):
+    """It says whether the prediction was right, and why."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        configured(self, objectName="card", visible=False)
+        self.right, self.other = (
+            plain_label("✓ As you predicted", "done"),
+            plain_label("", "heading"),
+        )
+        self.words = RichText()
+        vbox(self.right, self.other, self.words, on=self, margins=(9, 7, 9, 7))
+
+    def show_answer(self, question: StepQuestion | None, given: float | None) -> None:
+        self.setVisible(question is not None)
+        if question is None:
+            return
+        is_right = given is not None and question.is_right(given)
+        self.right.setVisible(is_right)
+        self.other.setVisible(not is_right)
+        self.other.setText("The answer" if given is None else "Not as you predicted")
+        answer = _in_words(question, float(question.answer))
+        label = "" if given is None else "**Answer:** "
+        self.words.set_text(f"{label}{answer}\n{question.explanation}".strip())
 
 
 def _in_words(question: StepQuestion, value: float) -> str:

@@ -17,11 +17,11 @@ _FIELDS = {
     "text": ("Text", "What this view shows. Write **bold**, and formulas as $y = \\beta_1 x$."),
     "task": ("Task", "What the reader should do"),
     "result": ("Result", "Shown while the task is done"),
-    "claims": ("Only while", "Optional, such as test < start.test"),
+    "claims": ("Show the result only while", "Optional, such as test < start.test"),
     "hint": ("Hint", "Shown to a reader who goes too far"),
     "question": ("Question", "Asked before the task"),
     "choices": ("Choices", "One on each line. With none, the answer is a number."),
-    "explanation": ("Why", "Shown with the answer"),
+    "explanation": ("Explanation", "Shown with the answer"),
     "summary": ("Summary", "What the reader has learnt. Start each point with “- ”."),
 }
 _PAGES = {

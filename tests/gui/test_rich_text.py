@@ -1,4 +1,4 @@
-"""Formulas in a lesson's text, as they are painted."""
+"""Formulas in a lesson's text and under a plot, as they are painted."""
 
 import threading
 
@@ -6,6 +6,9 @@ import numpy as np
 import pytest
 from PySide6.QtGui import QImage
 
+from regviz.figures.core.description import Figure
+from regviz.figures.core.theme import DARK
+from regviz.gui.views.caption import Caption
 from regviz.gui.widgets import rich_text
 from regviz.gui.widgets.rich_text import RichText
 
@@ -62,3 +65,14 @@ def test_formulas_are_set_on_a_worker_and_the_last_text_wins(show, monkeypatch):
     assert widget.accessibleName() == "x = 1"
     assert show("$x = 3$").accessibleName() == "x = 3"
     assert threads and threading.main_thread() not in threads
+
+
+@pytest.mark.parametrize("width", [120, 600])
+def test_a_tall_or_wide_formula_stays_inside_its_caption(qtbot, width):
+    caption = Caption()
+    qtbot.addWidget(caption)
+    caption.set_style(DARK, caption.font())
+    caption.resize(width, 100)
+    caption.show_figure(Figure("", formula=r"λ = \frac{(2×10^{−5})^{2}}{‖a_{j}‖^{2}} \quad t = 12"))
+    rows, columns = ink(caption)
+    assert 0 < rows.min() < rows.max() < caption.corner.y() and columns.max() <= width - 10

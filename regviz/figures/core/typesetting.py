@@ -81,7 +81,7 @@ class Typeset:
 @lru_cache(maxsize=2048)
 def typeset(source: str, display: bool = False) -> Typeset:
     """Set TeX that has no dollars around it. What is wrong with it goes in `Typeset.fault`."""
-    from ziamath import Math
+    from ziamath.zmath import Math
 
     try:
         mathml = to_mathml(source, display)

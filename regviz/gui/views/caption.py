@@ -100,7 +100,7 @@ class Caption(QWidget):
             # It is disabled while a lesson asks a question, whose answer it could give away.
             if self.isEnabled() and event.rect().bottom() >= self._formula_height:
                 self.glossed.draw(painter, self.corner, width, QColor(self.theme.text))
-            if self.figure.formula:
+            if self._formula:
                 self._draw_formula(painter, width)
             if self.isEnabled() and self.height() < self._height:
                 self._draw_more(painter)
@@ -128,8 +128,11 @@ class Caption(QWidget):
     def _draw_formula(self, painter: QPainter, room: int) -> None:
         """Draw it smaller if that is what it takes to fit."""
         width = sum(part.width for part in self._formula)
-        em = min(1.05 * em_beside(self.font()), room / max(width, 1))
-        left, baseline = float(_MARGIN), round(self._formula_height / 2 + 0.3 * em)
+        # Its middle is that of a fraction's bar, a quarter of an em above the baseline.
+        half = max(max(part.ascent - 0.25, part.descent + 0.25) for part in self._formula)
+        middle = self._formula_height / 2
+        em = min(1.2 * em_beside(self.font()), room / max(width, 1), (middle - 1) / max(half, 1.4))
+        left, baseline = float(_MARGIN), round(middle + 0.25 * em)
         for part in self._formula:
             paint_formula(painter, part, left, baseline, em, QColor(self.theme.text))
             left += em * part.width

@@ -7,6 +7,8 @@ from PySide6.QtGui import QColor, QFont, QFontInfo, QPainter, QPainterPath, QTra
 
 from regviz.figures.core.typesetting import Outline, Typeset
 
+_STEPS = {"M": "moveTo", "L": "lineTo", "Q": "quadTo", "C": "cubicTo"}
+
 
 def em_beside(font: QFont) -> float:
     """Return the size in pixels at which a formula's letters look as large as this font's."""
@@ -31,7 +33,6 @@ def paint_formula(
 def _path(outline: Outline) -> QPainterPath:
     path = QPainterPath()
     path.setFillRule(Qt.FillRule.WindingFill)
-    steps = {"M": path.moveTo, "L": path.lineTo, "Q": path.quadTo, "C": path.cubicTo}
     for command, numbers in outline.commands:
-        steps[command](*numbers)
+        getattr(path, _STEPS[command])(*numbers)
     return path

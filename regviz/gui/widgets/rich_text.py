@@ -5,6 +5,7 @@ import math
 import re
 from concurrent.futures import Future
 from functools import partial
+from typing import cast
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, QSize, Qt, QTimer, QUrl
 from PySide6.QtGui import (
@@ -92,7 +93,8 @@ class GlossedText:
             block = self.document.findBlock(position)
             layout, place = block.layout(), position - block.position()
             line = layout.lineForTextPosition(place)
-            left = layout.position().x() + min(line.cursorToX(at)[0] for at in (place, place + 1))
+            ends = [cast(tuple[float, int], line.cursorToX(at))[0] for at in (place, place + 1)]
+            left = layout.position().x() + min(ends)
             baseline = round(layout.position().y() + line.y() + line.ascent())
             paint_formula(painter, formula, left, baseline, em, colour)
         painter.restore()

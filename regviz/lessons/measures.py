@@ -77,6 +77,11 @@ def _least_weight(scene: Scene) -> float:
     return 1.0 if weights is None else float(weights[scene.fit.sample.training].min())
 
 
+def _best_evidence(scene: Scene) -> float | None:
+    fit = scene.fit
+    return bayes.best_evidence(fit, sigma_of(scene)) if bayes.is_conjugate(fit) else None
+
+
 def _ridge_peak(scene: Scene) -> float | None:
     errors = _against_terms(scene).ridge
     return None if errors is None else float(errors.max())
@@ -111,7 +116,7 @@ MEASURES: dict[str, Callable[[Scene], float | np.floating | None]] = {
     "last_distance": lambda s: _distances(s)[-1],
     "likelihood": lambda s: bayes.log_likelihood(s.fit, sigma_of(s)),
     "prior_width": lambda s: bayes.prior_of(s.fit).width(sigma_of(s), s.fit.lam),
-    "best_evidence": lambda s: bayes.best_evidence(s.fit, sigma_of(s)),
+    "best_evidence": _best_evidence,
     "bias": lambda s: _decomposition(s).bias[0],
     "variance": lambda s: _decomposition(s).variance[0],
     "peak_terms": lambda s: _against_terms(s).values[_against_terms(s).test.argmax()],

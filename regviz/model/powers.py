@@ -21,7 +21,7 @@ def with_power(sample: Sample, features: Features, power: float) -> Sample:
 
 def require_positive_curve(fit: FittedModel) -> FittedModel:
     """Return the fit, unless its curve has no such power on some training row."""
-    if not isinstance(loss := fit.likelihood, BothSides):
+    if not (loss := fit.likelihood).curve_transform:
         return fit
     sample = fit.sample
     if (rows := np.flatnonzero(loss.is_undefined(fit.fitted) & sample.training)).size:

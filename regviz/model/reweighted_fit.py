@@ -11,7 +11,6 @@ from regviz.model.fit import FittedModel
 from regviz.model.grouped import GroupedFits
 from regviz.model.linearization import WorkingFit
 from regviz.model.losses.catalog import build_path
-from regviz.model.losses.fitting.firth import FirthPath, SeparablePath
 from regviz.model.losses.fitting.observations import total_loss
 from regviz.model.losses.fitting.reweighting import ReweightedPath
 from regviz.model.nonlinear.parameters import is_at_kink
@@ -34,8 +33,8 @@ class ReweightedFit(FittedModel):
         return WorkingFit(self, *(self.firth or self.path).working_at(self.solution), self.lam)
 
     @lazy
-    def firth(self) -> FirthPath | None:
-        return self.path.adjusted(self.lam) if isinstance(self.path, SeparablePath) else None
+    def firth(self) -> ReweightedPath | None:
+        return self.path.adjusted(self.lam)
 
     @property
     def separation_note(self) -> str:  # type: ignore[override]

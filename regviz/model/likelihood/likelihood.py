@@ -172,6 +172,10 @@ class Likelihood(ABC):
         """The power of both the response and the curve, if only the noise is on its scale."""
         return None
 
+    def is_undefined(self, eta: Floats) -> Mask:
+        """Mark the fitted values that have no `curve_transform`."""
+        return np.zeros(len(eta), bool)
+
     @property
     def power(self) -> float:
         return (self.curve_transform or self.transform).power

@@ -134,9 +134,6 @@ class SeparablePath(ReweightedPath):
         self._final(lam)
         return self._decided[self._final_support(lam)]
 
-    def separates(self, value: float) -> bool:
-        return self.adjusted(value) is not None
-
     def is_optimal(self, lam: float) -> bool:
         is_done, firth = self._final(lam).converged, self._decided[self._support(lam)]
         return is_done and (firth.is_optimal(lam) if firth else super().is_optimal(lam))

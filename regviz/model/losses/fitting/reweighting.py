@@ -200,6 +200,18 @@ class ReweightedPath(Path):
         fit = solve(posed)
         return replace(fit, shift=posed.predict(centre[None, :-1], fit)[0] - centre[-1])
 
+    def adjusted(self, lam: float) -> "ReweightedPath | None":
+        """Return the path of the corrected loss that stands in where this one has no minimum."""
+        return None
+
+    def separates(self, value: float) -> bool:
+        return self.adjusted(value) is not None
+
+    @lazy
+    def note(self) -> str:
+        """A path that is `adjusted` says here why it stands in."""
+        return ""
+
     def is_optimal(self, lam: float) -> bool:
         """Whether the fit solves its own working problem, which has the slopes of the loss."""
         optimum, final = self.optimum(lam), self._final(lam)

@@ -12,6 +12,7 @@ FLAGS = (
 )
 DESKTOP, PHONE = (1366, 768), (375, 667)
 KEYS = {"ArrowLeft": 37, "ArrowRight": 39, "Home": 36, "End": 35, "Tab": 9, "Enter": 13}
+KEYS |= {"PageUp": 33, "PageDown": 34}
 PATIENCE = 120
 
 

@@ -153,8 +153,9 @@ def _write_question(question: StepQuestion, words: _Words) -> str:
     return (
         f'<div class="question" data-answer="{answer}" data-tolerance="{question.tolerance}">'
         f"<h3>Predict {_button('skip', 'Skip')}</h3>{joined(words.write(question.text))}{entry}"
-        '<p class="given" role="status"></p><template><div class="outcome"><div class="answer">'
-        f"<b></b> {said}</div>{joined(words.write(question.explanation))}</div></template></div>"
+        '<p class="given" role="status"></p><template><div class="outcome"><b></b>'
+        f'<div class="answer">The answer: {said}</div>'
+        f"{joined(words.write(question.explanation))}</div></template></div>"
     )
 
 

@@ -25,7 +25,7 @@ from regviz.workflow.edits import edited
 from regviz.workflow.options import OPTIONS
 
 # The stops of a knob that is not a whole number, and the stops from a start to its goal.
-_KNOB_STOPS, _WAY_STOPS, _WAY_STOPS_IN_PAIR = 25, 16, 2
+_KNOB_STOPS, _WAY_STOPS, _WAY_STOPS_IN_PAIR = 25, 16, 8
 # These go a quarter of the way past the goal, within their bounds. Any other ends at the goal.
 _BOUNDS = {
     **{"noise": (0, 1e99), "correlation": (0, 0.99), "outliers": (0, 0.5), "n": (2, 100_000)},
@@ -65,14 +65,19 @@ def plan_controls(step: Step, workspace: Workspace) -> TaskControls:
     changed = [n for n in named if value_of(start, n) != value_of(goal, n) and n not in _INCIDENTAL]
     gradual = values_between(start, goal, 0)
     numbers = [n for n in changed if n in gradual and (n != "guess" or _guessed_term(start, goal))]
-    numbers = numbers if len(numbers) <= 2 else []
-    others = [name for name in changed if name not in numbers]
     first, last = _position(start, workspace), _position(goal, workspace)
+    fit = last.scene.fit
+    if len(numbers) > 2 or len(fit.design.names) > fit.penalty.searcher.proven_up_to:
+        # Each frame of a long search would take its full time.
+        numbers = named = []
+    others = [name for name in changed if name not in numbers]
     is_same_page = start.topic == goal.topic and (numbers or first.plots == last.plots)
     if step.goal is None or (numbers and is_same_page and not others):
         sliders = _sliders(first.scene, start, goal, numbers, named)
         return TaskControls([first._replace(sliders=sliders)])
-    halfway = _with_values(goal, {name: value_of(start, name) for name in numbers})
+    # A λ that the task names is left for the reader to find, also if the start has none.
+    left = [n for n in changed if n in numbers or (n == "lam" and n in step.controls and named)]
+    halfway = resolve(_with_values(goal, {name: value_of(start, name) for name in left}))
     last = _position(halfway, workspace)
     knobs = named if {"penalty", "loss"} & set(others) else []
     last = last._replace(sliders=_sliders(last.scene, halfway, goal, numbers, knobs))

@@ -125,8 +125,8 @@
       const isRight = Math.abs(given - answer) <= Number(tolerance) + 1e-9 * Math.abs(given);
       const written = one("template").content.firstChild.cloneNode(true);
       written.classList.toggle("right", isRight);
-      written.querySelector("b").textContent =
-        `${inWords ? (isRight ? "Your prediction was right. " : "Not as you predicted. ") : ""}The answer:`;
+      const head = isRight ? "Your prediction was right." : "Not as you predicted.";
+      if (inWords) written.querySelector("b").textContent = head;
       outcome = written.outerHTML;
       one(".given").textContent = inWords && `You said ${inWords}.`;
       update(true);

@@ -19,6 +19,7 @@ from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import LIGHT
 from regviz.figures.explore.effects import strongest_first
 from regviz.figures.parts.summary import Summary, caption, summarize
+from regviz.figures.styling.framing import is_alike, with_range
 
 Wording = Callable[[Scene], Markup]
 """It returns the HTML that goes with a frame, and must itself escape the user's text."""
@@ -54,6 +55,9 @@ class Frames:
         self.start = tuple(slider.start for slider in sliders)
         first = self._scene_at(self.start)
         self.first: list[Figure] = [page_figure(name, first) for name in plots]
+        if any(slider.goal is not None for slider in sliders):
+            goal = self._scene_at(tuple(s.start if s.goal is None else s.goal for s in sliders))
+            self.first = list(map(_widened, self.first, (page_figure(n, goal) for n in plots)))
 
     def draw(self, values: tuple[float, ...]) -> Frame:
         try:
@@ -63,7 +67,8 @@ class Frames:
             is_tested = scene.fit.test_error is not None and not scene.look.hide_truth
             cv = None if is_tested else cross_validated(scene.fit, scene.workspace.studies)
             summary = summarize(scene.fit, cv, not scene.look.hide_truth)
-            warnings = warnings_in(shared_notes(scene.fit))
+            # A lesson has its own words for what is wrong with a fit, as it does in the window.
+            warnings = [] if self._wording else warnings_in(shared_notes(scene.fit))
         except RegvizError as error:
             problem = f"There is no fit here. {without_flags(str(error))}"
             blank = (Figure(first.title, message="There is no fit here.") for first in self.first)
@@ -91,6 +96,17 @@ class Frames:
             settings, look = slider.move(settings, value), slider.restyle(look, value)
         fit = scene.fit if settings == scene.fit.settings else scene.workspace.fit(settings)
         return replace(scene, fit=fit, look=look)
+
+
+def _widened(figure: Figure, goal: Figure) -> Figure:
+    """Return the figure with axes that also hold the picture to which a task leads."""
+    x, y = (
+        with_range(own, min(own.low, other.low), max(own.high, other.high))
+        if is_alike(own, other) and not (own.calm or figure.square)
+        else own
+        for own, other in ((figure.x, goal.x), (figure.y, goal.y))
+    )
+    return replace(figure, x=x, y=y)
 
 
 def _readouts(summary: Summary, warnings: int) -> Markup:

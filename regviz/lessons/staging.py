@@ -5,12 +5,11 @@ from typing import Any
 
 from regviz.analysis.selection.curves import studied_knob
 from regviz.lessons.controls import CONTROLS, value_of
-from regviz.lessons.markup import plain
 from regviz.model.losses.catalog import LOSSES
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.project.lesson import Step, StepView
 
-_NAMED_IN_TEXT = {"degree": r"\bdegree\b", "lam": "λ", "threshold": "δ"}
+_NAMED_IN_TEXT = {"degree": r"\bdegree\b", "lam": r"λ|\\lambda", "threshold": r"δ|\\delta"}
 # A value between two of these would be another sample or another scheme, and not a part of the way.
 _NOT_GRADUAL = ("seed", "split_seed", "cv", "term", "group")
 _LOGARITHMIC = ("lam", "threshold", "n", "p")
@@ -35,7 +34,7 @@ def controls_of(step: Step) -> list[str]:
         names.append(PENALTIES[goal.settings.penalization.penalty].knob or "")
     if "loss" in names:
         names.append(LOSSES[goal.settings.data.loss].knob or "")
-    said = plain(f"{step.text}\n{step.task}")
+    said = f"{step.text}\n{step.task}"
     names += [name for name, pattern in _NAMED_IN_TEXT.items() if re.search(pattern, said)]
     return [name for name in dict.fromkeys(names) if name]
 

@@ -20,6 +20,7 @@ from regviz.figures.parts.summary import summarize
 from regviz.figures.topics import stored_plots
 from regviz.lessons.controls import value_of
 from regviz.lessons.reading import read_course, read_lesson
+from regviz.lessons.staging import controls_of
 from regviz.lessons.verdict import judge
 
 COURSE = read_course()
@@ -73,11 +74,10 @@ def stops(name, fit):
 
 
 def sliders(step, fit):
-    """Return those that the task moves, and those of the penalty and the loss."""
-    names = (*RANGES, "degree", "count", "lam", "size", "threshold")
-    moved = [name for name in names if value_of(step.start, name) != value_of(step.goal, name)]
-    moved += [fit.penalty.knob, fit.likelihood.knob]
-    return [n for n in dict.fromkeys(moved) if n and value_of(step.goal, n) is not None]
+    """Return those that the step offers, and those of the penalty and the loss."""
+    names = {*controls_of(step), fit.penalty.knob, fit.likelihood.knob}
+    known = (*RANGES, "degree", "count", "lam", "size", "threshold")
+    return [name for name in known if name in names and value_of(step.goal, name) is not None]
 
 
 def on_screen(fit):

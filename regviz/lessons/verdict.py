@@ -22,7 +22,7 @@ State: TypeAlias = Literal["not done", "done", "too far"]
 
 _PAST = "You have gone past what this step describes. Move back."
 _SHORT = "The picture is not yet what this step describes."
-_OF_THE_START = "(This text describes the start of the step.)"
+_OF_THE_START = "(This text describes the start of the step and its task, not the present fit.)"
 # With no claims, the errors must be within this share of the goal's.
 _NEAR, _NEAR_BY_HAND = 0.1, 0.5
 # An exact fit leaves only rounding, which is below this share of the target's variance.
@@ -56,11 +56,13 @@ def judge(
     except Pending:
         return unjudged(step)
 
+    stands_in = not is_exact or scene.fit.settings.rule is not None
+
     @cache
     def lookup(name: str) -> float:
         if name in fixed:
             return fixed[name]
-        if not is_exact or scene.fit.settings.rule:
+        if stands_in:
             raise Pending
         return _measure_named(scene, name)
 
@@ -71,14 +73,14 @@ def judge(
             return claims.fill(text, None)
 
     now = StepView(scene.fit.settings, scene.look, topic, plots)
-    text = fill(step.text)
-    if not (step.claims or claims.has_live_numbers(step.text)) and step.text.strip():
-        text += "" if _is_at_start(step, now) else f"\n{_OF_THE_START}"
-    verdict = Verdict("not done", text, fill(step.task), "", _ask(step, fixed))
+    verdict = Verdict("not done", fill(step.text), fill(step.task), "", _ask(step, fixed))
     with suppress(Pending), scene.workspace.studies.without_waiting(not scene.dragging):
-        if is_exact and not scene.fit.settings.rule:
+        if not stands_in:
             state, message = _decide(step, now, lookup, scene.fit.null_error)
-            return replace(verdict, state=state, message=claims.fill(message, lookup))
+            verdict = replace(verdict, state=state, message=claims.fill(message, lookup))
+    is_fixed = step.text.strip() and not (step.claims or claims.has_live_numbers(step.text))
+    if is_fixed and verdict.state != "done" and not _is_at_start(step, now):
+        return replace(verdict, text=f"{verdict.text}\n{_OF_THE_START}")
     return verdict
 
 
@@ -138,7 +140,7 @@ def _measure_ends(step: Step) -> Iterator[dict[str, float]]:
     names = claims.names_in(step)
     if step.goal and not step.claims:
         names |= {"goal.train", "goal.test", "goal.nonzero"}
-    fixed, workspace = {}, Workspace()
+    fixed, workspace = dict[str, float](), Workspace()
     for prefix, view in (("start.", step.start), ("goal.", step.goal or step.start)):
         wanted = [name for name in names if name.startswith(prefix)]
         fixed |= dict.fromkeys(wanted, math.nan)

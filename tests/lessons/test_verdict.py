@@ -68,7 +68,7 @@ def test_a_step_of_format_1_is_done_only_near_its_goal():
     verdicts = [judged(step, degree=degree) for degree in (1, 2, 3, 4, 23)]
     assert [v.state for v in verdicts] == ["not done", "not done", "done", "too far", "too far"]
     assert ["gone past" in v.message for v in verdicts] == [False, False, False, True, True]
-    assert ["describes the start" in v.text for v in verdicts] == [False, True, True, True, True]
+    assert ["describes the start" in v.text for v in verdicts] == [False, True, False, True, True]
     step = read_lesson(RELEASED / "05-lasso-against-ridge.toml").steps[0]
     states = [judged(step, lam=lam).state for lam in (160.0, 165.0, 300.0, 1e4)]
     assert states == ["done", "done", "too far", "too far"]

@@ -295,7 +295,7 @@ def compute(request: FrameRequest, workspace: Workspace, previous: Frame | None 
         readouts(fit, previous.readouts if previous else None, request.dragging, workspace.studies),
         on_residuals,
         moves_path,
-        verdict=step and judge(step, scene, request.topic, request.plots, is_exact),
+        verdict=judge(step, scene, request.topic, request.plots, is_exact) if step else None,
     )
 
 
@@ -346,7 +346,7 @@ def _rough_frame(request: FrameRequest, previous: Frame) -> Frame | None:
         figures["fit"] = replace(figures["fit"], remark=remark)
     summary = Summary("", (), "on a sample", optimal=False)
     rough = replace(previous, request=request, thinning=thinning, summary=summary)
-    verdict = request.step and unjudged(request.step)
+    verdict = unjudged(request.step) if request.step else None
     return replace(rough, figures=figures, final=frozenset(), fault=None, verdict=verdict)
 
 

@@ -9,6 +9,8 @@ import regviz
 from regviz.analysis.selection.curves import basis_sweep
 from regviz.analysis.workspace import Workspace
 from regviz.base.notes import WarningNote
+from regviz.data.frames import as_table
+from regviz.model.settings import Data, Settings
 from regviz.solvers.separation import Subspace, find_separation
 from regviz.workflow.examples import example
 
@@ -140,3 +142,13 @@ def test_the_sweep_of_degrees_ends_where_the_terms_separate_the_rows():
         workspace.fit(settings.changed(degree=d)).separation_note for d in (end - 1, end)
     )
     assert not last and isinstance(beyond, WarningNote) and "Firth" in beyond
+
+
+def test_a_sweep_ends_too_if_the_separation_began_at_its_best_size():
+    x = np.linspace(-1, 1, 100)
+    data = Data(as_table({"x": x, "y": 1.0 * (np.abs(x) > 0.5)}), "y")
+    settings = Settings(data).changed(inputs=("x",), loss="logistic", basis="poly", degree=1, cv=4)
+    workspace = Workspace()
+    fit = workspace.fit(settings)
+    curve = workspace.studies.finish(basis_sweep(fit.sample, fit.features, settings.penalization))
+    assert curve.separated_from == curve.least("min") + 2

@@ -232,17 +232,21 @@ def basis_sweep(
     def run() -> Iterator[ErrorCurve]:
         table, unconverged = np.full((7, len(sizes)), np.nan), np.zeros(len(sizes), bool)
         largest = _terms_at(sample, features, sizes[-1]) + features.intercept
-        most, was_separated = most_parameters(sample, largest), False
+        most, is_always_separated = most_parameters(sample, largest), True
+        size, is_separated = BASES[features.basis].size, False
         curve: ErrorCurve | None = None
         for i, reduced in enumerate(designs_by_size(sample, features, sizes)):
             path = build_path(reduced.problem(penalization), penalization.without_position)
-            is_separated = path.separates(position[0])
+            # More terms of a nested basis cannot undo a separation.
+            is_separated = bool(is_separated and size and size.nested) or path.separates(
+                position[0]
+            )
             is_large = _ROWS_PER_TERM * len(reduced.design.names) > sample.train_count
             is_past_best = i > 2 and curve is not None and curve.least("min") != i - 1
-            if curve and is_separated and is_past_best and (is_large or not was_separated):
+            if curve and is_separated and is_past_best and (is_large or not is_always_separated):
                 yield replace(curve, complete=True, separated_from=i)
                 return
-            was_separated = is_separated
+            is_always_separated &= is_separated or i == 0
             point = along_path(reduced, path, position, criteria=True)
             if obstacle(reduced, path) is None:
                 point = point.validated(last(validate(reduced, path, position)))

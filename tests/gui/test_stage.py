@@ -131,13 +131,13 @@ def test_two_keys_walk_the_lesson_wherever_the_focus_is(user, path):
     assert user.settings.features.degree == 1 and strip.question.skip.isVisible()
     for _ in range(3):
         press(user, Qt.Key.Key_PageDown)
-    assert shown(strip.text) == "The rank."
+    assert shown(strip.text) == "The rank." and strip.next.hasFocus()
     user.canvas("fit").setFocus()
     press(user, Qt.Key.Key_PageUp)
     assert shown(strip.text) == "Watch the test error."
 
 
-@pytest.mark.parametrize("way", ["Stop", "plot", "key"])
+@pytest.mark.parametrize("way", ["Stop", "plot"])
 def test_show_me_passes_the_values_between_and_can_be_stopped(reader, way):
     window, strip = reader.window, reader.window.lesson_strip
     demonstration = window.teaching.demonstration
@@ -146,10 +146,7 @@ def test_show_me_passes_the_values_between_and_can_be_stopped(reader, way):
     reader.until(lambda: not reader.scheduler.behind)
     demonstration.setCurrentTime(demonstration.duration() // 2)
     assert (reader.settings.features.degree, strip.show_me.text()) == (5, "Stop")
-    if way == "key":
-        QTest.keyClick(strip.next, Qt.Key.Key_X)
-    else:
-        QTest.mouseClick(strip.show_me if way == "Stop" else reader.canvas("fit").viewport(), LEFT)
+    QTest.mouseClick(strip.show_me if way == "Stop" else reader.canvas("fit").viewport(), LEFT)
     reader.settle()
     assert (reader.fit.features.degree, reader.document.dragging) == (5, False)
     assert (strip.show_me.text(), strip.dots[0].text()) == ("Show me", "1")

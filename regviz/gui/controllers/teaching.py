@@ -15,7 +15,7 @@ from regviz.gui.preferences import Preferences
 from regviz.gui.state.document import SetAside
 from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.state.scheduler import FrameScheduler
-from regviz.gui.state.ticks import Ticks, key_of
+from regviz.gui.state.ticks import DoneSteps, key_of
 from regviz.gui.state.work import Work
 from regviz.gui.widgets.keyboard import confirm_typing
 from regviz.lessons.glossary import Glossary
@@ -51,7 +51,7 @@ class Teaching(QObject):
         super().__init__(strip)
         self._strip, self._scheduler, self._pages, self._jobs = strip, scheduler, pages, jobs
         self._document = scheduler.document
-        self.ticks, self._key = Ticks(preferences), ""
+        self.ticks, self._key = DoneSteps(preferences), ""
         self.demonstration = Demonstration(
             scheduler, strip.show_me, lambda view: self.show(view, self._step_work)
         )
@@ -108,13 +108,17 @@ class Teaching(QObject):
         )
         self.go_to(0)
         self.changed.emit()
-        self._strip.next.setFocus()
+        if not self.progress.is_asking:
+            self._strip.next.setFocus()
 
     def go_to(self, index: int) -> None:
         """The summary leaves the last picture as it is."""
         if (progress := self.progress) is None:
             return
         self._stop_demonstration()
+        if self._strip.window().focusWidget() not in (self._strip.back, *self._strip.dots):
+            # From a control that goes away, Qt would pass the focus to the top bar.
+            self._strip.next.setFocus()
         progress.index, self._has_demonstrated = index, False
         if progress.predictions.get(index) is None:
             progress.predictions.pop(index, None)
@@ -196,11 +200,11 @@ class Teaching(QObject):
     def _predict(self, value: float | None) -> None:
         if progress := self.progress:
             progress.predictions[progress.index] = value
+            self._strip.next.setFocus()
             self._strip.show_verdict(progress)
             self.step_shown.emit()
-            (
-                self._strip.show_me if self._strip.show_me.isVisible() else self._strip.next
-            ).setFocus()
+            if self._strip.show_me.isVisible():
+                self._strip.show_me.setFocus()
 
     def _toggle_demonstration(self) -> None:
         if self.demonstration.is_playing:

@@ -17,7 +17,7 @@ def key_of(lesson: Lesson | CourseEntry) -> str:
     return f"ticks/{digest[:16]}"
 
 
-class Ticks:
+class DoneSteps:
     def __init__(self, preferences: Preferences) -> None:
         self._preferences = preferences
 

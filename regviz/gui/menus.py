@@ -217,11 +217,7 @@ class Menus(QObject):
             lambda: exporting.report(report_plots(document.settings, pages.board.shown)),
         )
         add("Export a L&ive Page…", lambda: exporting.live_page(pages.board.shown))
-        add(
-            "Export the &Whole Lesson…",
-            lambda: (chosen := lesson()) and exporting.lesson_page(chosen),
-            when=lesson,
-        )
+        add("Export the &Whole Lesson…", lambda: exporting.lesson_page(lesson()), when=lesson)
         add(
             "Export a &Penalty Sweep…",
             lambda: exporting.sweep(pages.board.shown, "penalty"),

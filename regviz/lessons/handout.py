@@ -124,7 +124,12 @@ def _write_step(
     ]
     first = controls.positions[0]
     question = judge(step, first.scene, first.topic, first.plots).question
-    actions = _button("show", "Show me") + _button("again", "Start again") if step.goal else ""
+    actions = ""
+    if step.goal:
+        # The task was written for the window, and may name a control that the page lacks.
+        means = "the switch" if controls.switch else "the slider" if first.sliders else "Show me"
+        actions = f"<span>On this page, use {means}.</span>"
+        actions += _button("show", "Show me") + _button("again", "Start again")
     switch = ""
     if controls.switch:
         label, *sides = map(html_text, controls.switch)

@@ -64,7 +64,10 @@ def plan_controls(step: Step, workspace: Workspace) -> TaskControls:
     named = controls_of(replace(step, start=start, goal=goal))
     changed = [n for n in named if value_of(start, n) != value_of(goal, n) and n not in _INCIDENTAL]
     gradual = values_between(start, goal, 0)
-    numbers = [n for n in changed if n in gradual and (n != "guess" or _guessed_term(start, goal))]
+    # A knob that follows from another choice, as δ does from the loss, is not the reader's to set.
+    asked = step.controls or [n for n in changed if n != "threshold" or "loss" not in changed]
+    numbers = [n for n in changed if n in gradual and n in asked]
+    numbers = [n for n in numbers if (n != "guess" or _guessed_term(start, goal))]
     first, last = _position(start, workspace), _position(goal, workspace)
     fit = last.scene.fit
     if len(numbers) > 2 or len(fit.design.names) > fit.penalty.searcher.proven_up_to:

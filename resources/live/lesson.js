@@ -84,7 +84,8 @@
       clearInterval(playing);
       side = views.length - 1;
       update(false);
-      one(".stage").scrollIntoView({ block: "nearest" });
+      // On a phone the plots are below the words.
+      if (one(".stage").offsetTop > one(".side").offsetTop) one(".stage").scrollIntoView();
       const left = (slider) => slider.dataset.goal - slider.value;
       const stops = Math.max(1, ...sliders.map((slider) => Math.abs(left(slider))));
       playing = setInterval(() => {

@@ -180,8 +180,10 @@ class Exporting:
         plan()
         dialog.open()
 
-    def lesson_page(self, lesson: Lesson) -> None:
+    def lesson_page(self, lesson: Lesson | None) -> None:
         """A lesson has its own views, so this needs no fit of the one on the screen."""
+        if lesson is None:
+            return
 
         def write(path: Path) -> list[str]:
             from regviz.lessons.handout import save_handout

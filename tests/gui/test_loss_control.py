@@ -6,7 +6,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QLabel
 
+from regviz.analysis.selection.curves import basis_sweep
+from regviz.analysis.workspace import Workspace
 from regviz.base.package import RESOURCES
+from regviz.base.studies import Studies
+from regviz.figures.core.scene import Look
+from regviz.gui.engine.frames import FrameRequest, compute
+from regviz.workflow.examples import example
 
 pytestmark = pytest.mark.usefixtures("short_sweeps")
 
@@ -151,3 +157,17 @@ def test_a_probability_is_read_back_under_that_name(trial):
     trial.choose("target", "better")
     labels = trial.window.findChildren(QLabel)
     assert "probability =" in [label.text() for label in labels]
+
+
+def test_the_cross_validated_loss_does_not_wait_for_the_sweep_of_degrees():
+    class WithoutSweeps(Studies):
+        def follow(self, study):
+            if study.key[0] is not basis_sweep:
+                return super().follow(study)
+            self.unfinished += 1
+            return None
+
+    request = FrameRequest(example("yes-no").changed(cv=5, split=None), Look(), ("error",))
+    frame = compute(request, Workspace(WithoutSweeps()))
+    assert "error" not in frame.final
+    assert all(reading.value != "…" for reading in frame.summary.readings)

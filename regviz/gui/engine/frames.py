@@ -267,8 +267,9 @@ def compute(request: FrameRequest, workspace: Workspace, previous: Frame | None 
         sigma = sigma_of(scene)
         if is_conjugate(fit):
             best = best_evidence(fit, sigma)
-    # The study behind the Error plot may give the answer, so it goes first.
-    resting = not request.dragging and ("error" in final or "error" not in figures)
+    # The study behind the Error plot may give the answer, so it goes first unless it is slow.
+    is_awaited = "error" in figures and "error" not in final and not fit.is_reweighted
+    resting = not (request.dragging or is_awaited)
     cv: CrossValidated | None
     if moves_path and studied_knob(fit.settings) == "lam":
         cv = None if FitPath(fit).cv_obstacle else CrossValidated(None)

@@ -49,7 +49,9 @@ def write_export(
     styles.check_styles(arguments, named)
     answer = answer_for(project, workspace)
     fit = answer.fit
-    names = named or saved or _usual_plots(project, fit)
+    names = (
+        named or saved or _usual_plots(project, fit, arguments.sweep if form == "live" else None)
+    )
     if form == "html" and not arguments.figure:
         names = report_plots(fit.settings, tuple(names))
     if not fit.settings.pins and any(name.startswith("compare") for name in names):
@@ -75,10 +77,12 @@ def write_export(
     return notes + _write_picture(arguments, names, scene, scenes)
 
 
-def _usual_plots(project: Project, fit: FittedModel) -> tuple[str, ...]:
-    """Return the plots that the window shows for this fit."""
+def _usual_plots(project: Project, fit: FittedModel, swept: list[Swept] | None) -> tuple[str, ...]:
+    """Return the plots that the window shows for this fit, with one about what is swept."""
     positive = fit.sample.span(fit.sample.response.name).low > 0
-    return stored_plots(project.topic, fit.settings, Circumstances(positive=positive))
+    now = Circumstances(on_power=swept == ["power"], positive=positive)
+    plots = stored_plots(project.topic, fit.settings, now)
+    return tuple("loss" if name == "error" and swept == ["loss"] else name for name in plots)
 
 
 def _check_flags(arguments: Namespace, form: str) -> None:

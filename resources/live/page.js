@@ -5,6 +5,20 @@
   const markup = (number) =>
     typeof pieces[number] === "string" ? pieces[number] : pieces[number].map(markup).join("");
 
+  // Only the nodes that differ are replaced, so little is painted and a table stays scrolled.
+  const update = (old, wanted) => {
+    const children = [...wanted.childNodes];
+    children.forEach((child, index) => {
+      const present = old.childNodes[index];
+      if (!present) old.append(child);
+      else if (present.isEqualNode(child)) return;
+      else if (present.cloneNode().isEqualNode(child.cloneNode())) update(present, child);
+      else present.replaceWith(child);
+    });
+    while (old.childNodes.length > children.length) old.lastChild.remove();
+  };
+  const template = document.createElement("template");
+
   for (const { name, texts, frames } of views) {
     const view = document.getElementById(name);
     const sliders = [...view.querySelectorAll(".slider input")];
@@ -16,7 +30,9 @@
       const frame = frameAt(stops);
       frame.forEach((number, index) => {
         const slot = document.getElementById(`${name}-${index}`);
-        if (slot && number !== shown[index]) slot.innerHTML = markup(number);
+        if (!slot || number === shown[index]) return;
+        template.innerHTML = markup(number);
+        update(slot, template.content);
       });
       shown = frame;
       sliders.forEach((slider, k) => {

@@ -33,8 +33,20 @@ STEPS = """(async () => {
 })()"""
 
 
+def time_steps(browser):
+    """Return the median and the 95th percentile, and the mean CPU time of the page's thread."""
+
+    def busy():
+        metrics = browser.call("Performance.getMetrics")["metrics"]
+        return next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration")
+
+    browser.call("Performance.enable", timeDomain="threadTicks")
+    before, times = busy(), browser.run(STEPS)
+    return *np.percentile(times, [50, 95]), 1000 * (busy() - before) / len(times)
+
+
 def main(folder):
-    print("| penalty | frames | MB | s | CPU s | step, ms: median and 95% on a desktop | on a phone |")
+    print("| penalty | frames | MB | s | CPU s | desktop step, ms: median, 95%, CPU | phone |")
     for penalty in ("ridge", "lasso"):
         page, start = folder / f"{penalty}.html", time.perf_counter()
         before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
@@ -43,10 +55,10 @@ def main(folder):
         seconds = time.perf_counter() - start
         busy = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
         with closing(Browser(shutil.which("chromium"), folder / penalty)) as browser:
-            steps = [browser.open(page, size).run(STEPS) for size in (DESKTOP, PHONE)]
+            steps = [time_steps(browser.open(page, size)) for size in (DESKTOP, PHONE)]
             frames = np.prod(browser.each("input", "Number(e.max) + 1"))
         cells = [f"{page.stat().st_size / 1e6:.2f}", f"{seconds:.1f}", f"{busy:.1f}"]
-        cells += ["{:.1f}, {:.1f}".format(*np.percentile(times, [50, 95])) for times in steps]
+        cells += ["{:.1f}, {:.1f}, {:.1f}".format(*times) for times in steps]
         print(f"| {penalty} | {frames} | {' | '.join(cells)} |")
 
 

@@ -68,6 +68,12 @@ def test_an_animation(files, tmp_path):
     assert_clean(list(written(files, "export", "a.gif", *flags, **model)), tmp_path)
 
 
+def test_a_live_page(files, tmp_path):
+    flags = *FIGURES, "table", "--sweep", "penalty", "--sweep-range", "1", "2"
+    model = {"penalty": "pcr", "size": 2}
+    assert_clean(list(written(files, "export", "a.html", *flags, **model)), tmp_path)
+
+
 @pytest.mark.parametrize("model", MODELS)
 def test_a_report(files, tmp_path, model):
     assert_clean(list(written(files, "export", "a.html", **MODELS[model])), tmp_path)

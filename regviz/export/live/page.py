@@ -49,7 +49,7 @@ class LivePage:
     def __init__(self) -> None:
         self._views: list[dict[str, object]] = []
         self._pieces = _Pieces()
-        self._frames = 0
+        self._frames = self._first_bytes = 0
 
     def add_view(
         self,
@@ -64,12 +64,13 @@ class LivePage:
         After each move, the view's element sends a "frame" event that bubbles.
         """
         frames, asked = Frames(scene, plots, sliders, wording), count_frames(sliders)
-        room = (MAX_LIVE_BYTES - _SPARE_BYTES - self._pieces.size) / views_left
+        room = (MAX_LIVE_BYTES - _SPARE_BYTES - self._pieces.size - self._first_bytes) / views_left
         sliders = _thinned(sliders, (MAX_LIVE_FRAMES - self._frames) // views_left)
         with fonts_for(frames.first):
             drawn = {frames.start: frames.draw(frames.start)}
             # The first frame is also written out, for print and for a browser without scripts.
-            room -= len(joined(drawn[frames.start].slots).encode())
+            first_bytes = len(joined(drawn[frames.start].slots).encode())
+            room, self._first_bytes = room - first_bytes, self._first_bytes + first_bytes
             while (affordable := _draw_all(frames, sliders, drawn, room)) < count_frames(sliders):
                 sliders = _thinned(sliders, affordable)
         shown = [drawn[values] for values in _places(sliders)]

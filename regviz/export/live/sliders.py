@@ -18,6 +18,7 @@ from regviz.model.settings import Settings
 # The stops of a slider that is not of whole numbers, alone and beside another.
 # Its start joins them, and so does λ = 0.
 _STOPS_ALONE, _STOPS_IN_PAIR = 41, 23
+_ROUND_STOPS = {"quantile": [k / 20 for k in range(1, 20)], "power": [k / 4 for k in range(-8, 9)]}
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,8 @@ def sweep_sliders(
         values = sweep_values(widest, what, ends, count)
         if knob == "lam" and ends.first is None:
             values.append(0.0)
+        if knob in _ROUND_STOPS and ends.first is None:
+            values = _ROUND_STOPS[knob]
         start = fit.settings.value(knob)
         # A value that reads the same as the start would be a second stop with the same label.
         others = {value for value in values if format_number(value) != format_number(start)}

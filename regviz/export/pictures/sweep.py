@@ -114,13 +114,12 @@ def _settings_of_loss(
 
 
 def _powers(fit: FittedModel, first: float | None, last: float | None, count: int) -> list[float]:
-    """Return evenly spaced powers. Over the whole range they include the log and the root."""
     if fit.sample.span(fit.sample.response.name).low <= 0:
         raise RegvizError("A power can be swept only if the target is above 0 in every row.")
     ends = LEAST_POWER if first is None else first, GREATEST_POWER if last is None else last
     if not all(LEAST_POWER <= end <= GREATEST_POWER for end in ends):
         raise RegvizError(f"The power must be from {LEAST_POWER:g} to {GREATEST_POWER:g}.")
-    steps = np.linspace(*ends, count if count >= _FRAMES else 17)
+    steps = np.linspace(*ends, count)
     return list(dict.fromkeys(round(float(power), 3) + 0.0 for power in steps))
 
 

@@ -80,7 +80,8 @@ def give_way() -> None:
 def share(start: float, length: float) -> Iterator[None]:
     """Within this, all progress counts towards one stretch of the task's own."""
     task = _current.get() or Task()
-    whole, task.span = task.span, (start, length)
+    whole = task.span
+    task.span = (whole[0] + whole[1] * start, whole[1] * length)
     try:
         yield
     finally:

@@ -9,7 +9,7 @@ from regviz.base.errors import RegvizError
 from regviz.base.files import write_text
 from regviz.base.notes import about
 from regviz.base.package import RESOURCES
-from regviz.base.tasks import checkpoint, stage
+from regviz.base.tasks import checkpoint, share
 from regviz.base.words import format_number
 from regviz.export.live.cards import Markup
 from regviz.export.live.page import LivePage, joined
@@ -28,14 +28,14 @@ def save_handout(lesson: Lesson, path: Path) -> list[str]:
     page, words, count = LivePage(), _Words(), len(lesson.steps)
     sections, notes, workspace = [], [], Workspace()
     for number, step in enumerate(lesson.steps, 1):
-        place = f"Step {number} of {count}"
-        with stage(place):
+        with share((number - 1) / count, 1 / count):
+            checkpoint(0)
             try:
                 controls = plan_controls(step, workspace)
                 body, said = _write_step(step, controls, page, words, count - number)
             except RegvizError as error:
                 raise RegvizError(f"Step {number} cannot be exported. {error}") from error
-        sections.append(f'<section class="step"><h2>{place}</h2>{body}</section>')
+        sections.append(f'<section class="step"><h2>Step {number} of {count}</h2>{body}</section>')
         notes += about(f"Step {number}", said)
     labels = [str(number) for number in range(1, count + 1)]
     if summary := joined(words.write(lesson.summary)):

@@ -28,6 +28,6 @@ def test_the_open_lesson_shows_progress_and_can_be_cancelled(user, tmp_path, mon
     user.menu(EXPORT)
     user.pick_file(tmp_path / "first.html", wait=False)
     strip = user.window.strip
-    user.until(lambda: strip.cancel.isVisible() and "Step 1 of" in strip.activity.text())
+    user.until(lambda: strip.cancel.isVisible() and 0 < strip.progress.value() < 25)
     user.click(strip.cancel)
     assert not list(tmp_path.glob("*.html*"))

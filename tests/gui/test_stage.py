@@ -1,6 +1,7 @@
 """A lesson as a stage: its controls, its keys, Show me, its ticks and its questions."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
@@ -227,3 +228,20 @@ def test_the_editor_writes_a_question_a_hint_and_a_live_number(reader, path):
     assert float(result) == pytest.approx(user.fit.test_error, rel=0.05)
     user.menu("Edit This Lesson")
     assert editor.step.right_choice.currentText() == "It falls"
+
+
+def test_a_stored_lesson_of_format_1_gains_a_question(user, tmp_path):
+    stored = (Path(__file__).parents[1] / "project" / "released").glob("*lesson*.regviz")
+    editor, saved = user.window.lesson_editor, tmp_path / "again.regviz"
+    before = load_project(old := min(stored)).lesson
+    user.open(old)
+    user.menu("Edit This Lesson")
+    user.click(editor.step.tabs.buttons["Question"])
+    QTest.keyClicks(editor.fields["question"], "How many?")
+    QTest.keyClicks(editor.step.answer, "12")
+    QTest.keyClicks(editor.step.tolerance, "0.5")
+    user.menu("Save Project As")
+    user.pick_file(saved)
+    steps = load_project(saved).lesson.steps
+    assert steps[0].question == StepQuestion("How many?", answer="12", tolerance=0.5)
+    assert [step.text for step in steps] == [step.text for step in before.steps]

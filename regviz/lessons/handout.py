@@ -19,7 +19,7 @@ from regviz.figures.core.typesetting import typeset
 from regviz.lessons.glossary import Definition, read_glossary
 from regviz.lessons.markup import paragraphs
 from regviz.lessons.task_controls import Position, TaskControls, plan_controls
-from regviz.lessons.verdict import judge
+from regviz.lessons.verdict import judge, unjudged
 from regviz.project.lesson import Lesson, Step, StepQuestion
 
 
@@ -102,8 +102,8 @@ def _write_step(
 ) -> tuple[str, list[str]]:
     """Return the HTML of a step, and the notes."""
 
-    def write_verdict(position: Position, scene: Scene) -> Markup:
-        verdict = judge(step, scene, position.topic, position.plots)
+    def write_verdict(position: Position, scene: Scene | None) -> Markup:
+        verdict = judge(step, scene, position.topic, position.plots) if scene else unjudged(step)
         return (
             words.write(verdict.text),
             ('<div class="task">', words.write(verdict.task), "</div>") if verdict.task else "",
@@ -135,7 +135,8 @@ def _write_step(
         label, *sides = map(html_text, controls.switch)
         buttons = "".join(f"<button>{side}</button>" for side in sides)
         switch = f'<div class="switch" role="group" aria-label="{label}">{label} {buttons}</div>'
-    best = _button("best", "Best") if "“Best”" in step.task or "rule" in step.controls else ""
+    is_best = "rule" in step.controls or ("power" in step.controls and "“Best”" in step.task)
+    best = _button("best", "Best") if is_best else ""
     html = (
         f'<div class="side{" asks" if question else ""}">{"".join(view.words for view in views)}'
         f"{_write_question(question, words) if question else ''}"

@@ -10,12 +10,12 @@ from regviz.analysis.theory.iteration import STEPS
 from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
 from regviz.base.words import format_number
-from regviz.export.live.sliders import Slider, offered_sweeps
+from regviz.export.live.sliders import LiveSlider, offered_sweeps
 from regviz.export.pictures.sweep import sweep_values, swept_knob
 from regviz.figures.core.scene import Look, Scene
 from regviz.figures.core.styles import AnimationSetup
 from regviz.figures.topics import TOPICS, Circumstances, stored_plots, topic_named
-from regviz.lessons.controls import value_of
+from regviz.lessons.controls import is_same_model, value_of
 from regviz.lessons.staging import controls_of, values_between
 from regviz.model.losses.catalog import LOSSES
 from regviz.model.penalties.catalog import PENALTIES
@@ -34,7 +34,7 @@ _BOUNDS = {
 }
 # The Error plot is against the slider that moves, as it is in the window.
 _AGAINST = {"degree": "basis", "count": "basis", "lam": "penalty", "size": "penalty"}
-_INCIDENTAL = ("against", "selection", "zooms", "term")
+_INCIDENTAL = ("against", "selection", "zooms", "term", "page", "animation")
 # A switch names these by their values. Others, such as a filter, may hold what no plot draws.
 _SWITCHED = ("basis", "model", "penalty", "loss", "curves", "method", "overlay", "knots", "terms")
 _LABELS = {"overlay": "show", "log_x": "log x", "log_y": "log y"}
@@ -46,7 +46,7 @@ class Position(NamedTuple):
     scene: Scene
     topic: str
     plots: tuple[str, ...]
-    sliders: list[Slider]
+    sliders: list[LiveSlider]
 
 
 class TaskControls(NamedTuple):
@@ -75,7 +75,9 @@ def plan_controls(step: Step, workspace: Workspace) -> TaskControls:
         numbers = named = []
     others = [name for name in changed if name not in numbers]
     is_same_page = start.topic == goal.topic and (numbers or first.plots == last.plots)
-    if step.goal is None or (numbers and is_same_page and not others):
+    if step.goal is None or (
+        numbers and is_same_page and is_same_model(start, goal) and not others
+    ):
         sliders = _sliders(first.scene, start, goal, numbers, named)
         return TaskControls([first._replace(sliders=sliders)])
     # A λ that the task names is left for the reader to find, also if the start has none.
@@ -110,7 +112,7 @@ def _guessed_term(start: StepView, goal: StepView) -> list[str]:
 
 def _sliders(
     scene: Scene, start: StepView, goal: StepView, numbers: list[str], named: list[str]
-) -> list[Slider]:
+) -> list[LiveSlider]:
     """Return a slider for each of the `numbers`, or else for the first knob that is `named`."""
     knobs = {swept_knob(scene.fit, what)[0]: what for what in offered_sweeps(scene.fit, True)}
     sliders = []
@@ -129,7 +131,7 @@ def _sliders(
     return sliders
 
 
-def _slider_on_the_way(name: str, start: StepView, goal: StepView, is_pair: bool) -> Slider:
+def _slider_on_the_way(name: str, start: StepView, goal: StepView, is_pair: bool) -> LiveSlider:
     """Return a slider with the stops of the way that Show me takes."""
     term = _guessed_term(start, goal)[0] if name == "guess" else None
 
@@ -154,7 +156,7 @@ def _slider_on_the_way(name: str, start: StepView, goal: StepView, is_pair: bool
 
     first, last = (as_number(value_of(view, name)) for view in (start, goal))
     label = _label(name) if term is None else "level" if term == LEVEL else f"coefficient of {term}"
-    slider = Slider(label, (), first, goal=last)
+    slider = LiveSlider(label, (), first, goal=last)
     if name in Look.__annotations__:
         slider = replace(slider, restyle=restyle)
     else:
@@ -162,7 +164,7 @@ def _slider_on_the_way(name: str, start: StepView, goal: StepView, is_pair: bool
     return _with_stops(slider, list(stops()))
 
 
-def _with_stops(slider: Slider, values: list[float]) -> Slider:
+def _with_stops(slider: LiveSlider, values: list[float]) -> LiveSlider:
     """The start and the goal are exact stops, and no two stops read the same."""
     exact = (slider.start,) if slider.goal is None else (slider.goal, slider.start)
     by_text = {format_number(value): value for value in values}

@@ -15,7 +15,7 @@ from regviz.base.notes import warnings_in
 from regviz.base.words import format_number
 from regviz.cli.main import main
 from regviz.export.live import page as live
-from regviz.export.live.sliders import Slider, sweep_sliders
+from regviz.export.live.sliders import LiveSlider, sweep_sliders
 from regviz.export.live.svg import write_shape
 from regviz.figures.core.scene import Look, Scene
 from regviz.figures.core.styles import AnimationSetup
@@ -47,7 +47,9 @@ def write_view(path, scene, plots, sliders, wording=None):
 
 
 def setting(name, values, start):
-    return Slider(name, values, start, lambda settings, value: settings.changed(**{name: value}))
+    return LiveSlider(
+        name, values, start, lambda settings, value: settings.changed(**{name: value})
+    )
 
 
 @pytest.fixture(scope="module")

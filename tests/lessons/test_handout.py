@@ -2,17 +2,23 @@
 
 import re
 import subprocess
+from dataclasses import replace
 from shutil import which
 
 import numpy as np
 import pytest
 
+from regviz.analysis.workspace import Workspace
+from regviz.base.errors import RegvizError
 from regviz.cli.main import main
 from regviz.export.live import page
-from regviz.export.live.sliders import Slider
+from regviz.export.live.sliders import LiveSlider
+from regviz.lessons import task_controls
 from regviz.lessons.handout import save_handout
 from regviz.lessons.reading import read_lesson
+from regviz.lessons.task_controls import plan_controls
 from regviz.project.format import Project, as_project, save_project
+from regviz.workflow.edits import edited
 from tests.browser import PHONE
 
 MARKUP = "</script><img src=x onerror=alert(1)>"
@@ -165,7 +171,7 @@ def test_the_limit_is_for_the_whole_lesson(source, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("count", range(3, 12))
 def test_thinning_keeps_the_start_and_the_goal(count):
-    values = Slider("x", range(30), 13, goal=14).thinned(count).values
+    values = LiveSlider("x", range(30), 13, goal=14).thinned(count).values
     assert len(values) == count and {13, 14} <= set(values)
 
 
@@ -183,3 +189,41 @@ def test_a_stored_lesson_needs_the_flag(source, tmp_path, capsys):
         assert cause in capsys.readouterr().err and not out.exists()
     assert main(["export", str(stored), "--lesson", "--out", str(out)]) == 0
     assert "Step 3 of 3" in out.read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("task", "sliders", "switch"),
+    [
+        ("try = { noise = 1.0 }", [["noise"]], None),
+        ('try = { rule = "min" }', [["degree"]], None),
+        ("try = { degree = 4, n = 60 }", [["degree", "n"]], None),
+        ('try = { penalty = "lasso", lam = 2 }', [[], ["λ"]], ("penalty", "None", "Lasso")),
+        ('try = { page = "residuals" }', [[], []], ("page", "Explore", "Residuals")),
+        ("try = { excluded = [3] }", [[], []], None),
+        ("", [["degree"]], None),
+    ],
+)
+def test_the_controls_come_from_the_task(tmp_path, task, sliders, switch):
+    (path := tmp_path / "one.toml").write_text(
+        'format = 2\ntitle = "One"\n[[step]]\nexample = "sine"\ntext = "The degree."\n'
+        f'set = {{ degree = 1, penalty = "none" }}\n{task}'
+    )
+    step = read_lesson(path).steps[0]
+    # The editor stores no list of controls.
+    for written in (step, replace(step, controls=())):
+        controls = plan_controls(written, Workspace())
+        assert [sorted(s.label for s in p.sliders) for p in controls.positions] == sliders
+        assert controls.switch == switch
+        assert all(s.goal in s.values for s in controls.positions[-1].sliders)
+
+
+def test_a_frame_with_no_fit_keeps_the_words_of_its_step(source, tmp_path, monkeypatch):
+    def refuse(settings, _):
+        raise RegvizError("Too many bends.")
+
+    monkeypatch.setattr(
+        task_controls, "edited", lambda s, c: (edited, refuse)[c["degree"] > 3](s, c)
+    )
+    notes = save_handout(read_lesson(source), tmp_path / "gaps.html")
+    assert "Too many bends." in notes[0]
+    assert " is …" in (tmp_path / "gaps.html").read_text("utf-8")

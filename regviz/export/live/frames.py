@@ -9,7 +9,7 @@ from regviz.base.errors import RegvizError
 from regviz.base.notes import warnings_in, without_flags
 from regviz.base.words import counted
 from regviz.export.live.cards import Card, Markup, paragraph
-from regviz.export.live.sliders import Slider
+from regviz.export.live.sliders import LiveSlider
 from regviz.export.markup import html_text
 from regviz.export.pictures.sheet import page_figure
 from regviz.export.pictures.sweep import steadied
@@ -21,11 +21,14 @@ from regviz.figures.explore.effects import strongest_first
 from regviz.figures.parts.summary import Summary, caption, summarize
 from regviz.figures.styling.framing import is_alike, with_range
 
-Wording = Callable[[Scene], Markup]
-"""It returns the HTML that goes with a frame, and must itself escape the user's text."""
+Wording = Callable[[Scene | None], Markup]
+"""It returns the HTML that goes with a frame, and must itself escape the user's text.
+
+It is given None for a frame that has no fit.
+"""
 
 
-class Frame(NamedTuple):
+class LiveFrame(NamedTuple):
     readouts: Markup
     notes: Markup
     words: Markup
@@ -45,7 +48,7 @@ class Frames:
         self,
         scene: Scene,
         plots: Sequence[str],
-        sliders: Sequence[Slider],
+        sliders: Sequence[LiveSlider],
         wording: Wording | None,
     ) -> None:
         if scene.fit.sample.columns:
@@ -59,7 +62,7 @@ class Frames:
             goal = self._scene_at(tuple(s.start if s.goal is None else s.goal for s in sliders))
             self.first = list(map(_widened, self.first, (page_figure(n, goal) for n in plots)))
 
-    def draw(self, values: tuple[float, ...]) -> Frame:
+    def draw(self, values: tuple[float, ...]) -> LiveFrame:
         try:
             scene = self._scene_at(values)
             figures = [page_figure(name, scene) for name in self._plots]
@@ -73,7 +76,8 @@ class Frames:
             problem = f"There is no fit here. {without_flags(str(error))}"
             blank = (Figure(first.title, message="There is no fit here.") for first in self.first)
             cards = tuple(map(Card.draw, self._cards, blank))
-            return Frame(paragraph(problem, "problem"), "", "", cards, str(error))
+            words = self._wording(None) if self._wording else ""
+            return LiveFrame(paragraph(problem, "problem"), "", words, cards, str(error))
         # A card has room for a remark that comes and goes, so it keeps the whole of it.
         cards = tuple(
             card.draw(replace(steadied(figure, first), remark=figure.remark))
@@ -84,7 +88,7 @@ class Frames:
             paragraph(caption(scene.fit), "remark"),
         )
         words = self._wording(scene) if self._wording else ""
-        return Frame(_readouts(summary, len(warnings)), notes, words, cards)
+        return LiveFrame(_readouts(summary, len(warnings)), notes, words, cards)
 
     def _scene_at(self, values: tuple[float, ...]) -> Scene:
         scene = self._scene

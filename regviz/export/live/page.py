@@ -17,8 +17,8 @@ from regviz.base.package import RESOURCES, __version__
 from regviz.base.tasks import checkpoint, share
 from regviz.base.words import counted
 from regviz.export.live.cards import Markup, paragraph
-from regviz.export.live.frames import Frame, Frames, Wording
-from regviz.export.live.sliders import Slider, count_frames, sweep_sliders
+from regviz.export.live.frames import Frames, LiveFrame, Wording
+from regviz.export.live.sliders import LiveSlider, count_frames, sweep_sliders
 from regviz.export.markup import html_text
 from regviz.export.pictures.rendering import fonts_for
 from regviz.figures.core.scene import Scene
@@ -55,7 +55,7 @@ class LivePage:
         self,
         scene: Scene,
         plots: Sequence[str],
-        sliders: Sequence[Slider] = (),
+        sliders: Sequence[LiveSlider] = (),
         wording: Wording | None = None,
         views_left: int = 1,
     ) -> View:
@@ -154,7 +154,10 @@ class _Pieces:
 
 
 def _draw_all(
-    frames: Frames, sliders: Sequence[Slider], drawn: dict[tuple[float, ...], Frame], room: float
+    frames: Frames,
+    sliders: Sequence[LiveSlider],
+    drawn: dict[tuple[float, ...], LiveFrame],
+    room: float,
 ) -> int:
     """Draw the frames that are missing. Stop if they will not fit, and return how many would."""
     places, pieces = _places(sliders), _Pieces()
@@ -172,7 +175,7 @@ def _draw_all(
     return len(places)
 
 
-def _thinned(sliders: Sequence[Slider], most: int) -> list[Slider]:
+def _thinned(sliders: Sequence[LiveSlider], most: int) -> list[LiveSlider]:
     """Take stops from the longest slider until there are at most so many frames."""
     counts = [len(slider.values) for slider in sliders]
     while math.prod(counts) > most:
@@ -181,10 +184,10 @@ def _thinned(sliders: Sequence[Slider], most: int) -> list[Slider]:
                 f"{_TOO_LARGE}, and this one needs more. Choose fewer plots or terms."
             )
         counts[counts.index(max(counts))] -= 1
-    return list(map(Slider.thinned, sliders, counts))
+    return list(map(LiveSlider.thinned, sliders, counts))
 
 
-def _places(sliders: Iterable[Slider]) -> list[tuple[float, ...]]:
+def _places(sliders: Iterable[LiveSlider]) -> list[tuple[float, ...]]:
     return list(product(*(slider.values for slider in sliders)))
 
 
@@ -192,7 +195,7 @@ def joined(markup: Markup) -> str:
     return markup if isinstance(markup, str) else "".join(map(joined, markup))
 
 
-def _write_view(name: str, sliders: Sequence[Slider], first: Frame) -> tuple[str, str]:
+def _write_view(name: str, sliders: Sequence[LiveSlider], first: LiveFrame) -> tuple[str, str]:
     """Return the view, and the element for its words. The script finds each slot by its id."""
     readouts, notes, words, *cards = (
         f'id="{name}-{index}">{joined(slot)}' for index, slot in enumerate(first.slots)

@@ -22,7 +22,7 @@ _ROUND_STOPS = {"quantile": [k / 20 for k in range(1, 20)], "power": [k / 4 for 
 
 
 @dataclass(frozen=True)
-class Slider:
+class LiveSlider:
     label: str
     values: Sequence[float]
     start: float
@@ -34,7 +34,7 @@ class Slider:
     goal: float | None = None
     """One of the `values`, to which the task of a lesson leads."""
 
-    def thinned(self, count: int) -> "Slider":
+    def thinned(self, count: int) -> "LiveSlider":
         """Return it with at most `count` values, from 3 up. Its start and goal always stay."""
         last, count = len(self.values) - 1, min(max(count, 3), len(self.values))
         kept = {round(step * last / max(count - 1, 1)) for step in range(count)}
@@ -45,7 +45,7 @@ class Slider:
         return replace(self, values=[self.values[index] for index in sorted(kept)])
 
 
-def count_frames(sliders: Sequence[Slider]) -> int:
+def count_frames(sliders: Sequence[LiveSlider]) -> int:
     return math.prod(len(slider.values) for slider in sliders)
 
 
@@ -60,7 +60,7 @@ def offered_sweeps(fit: FittedModel, is_target_positive: bool) -> dict[Swept, st
 
 def sweep_sliders(
     scene: Scene, knobs: Sequence[Swept], setup: AnimationSetup | None = None
-) -> list[Slider]:
+) -> list[LiveSlider]:
     """Return a slider for each knob, which starts at the scene's fit.
 
     `setup` gives the range of the first knob.
@@ -68,7 +68,7 @@ def sweep_sliders(
     if not 1 <= len(set(knobs)) == len(knobs) <= 2:
         raise RegvizError("A live page has one slider, or two different ones.")
     fit, count = scene.fit, _STOPS_ALONE if len(knobs) == 1 else _STOPS_IN_PAIR
-    sliders: dict[Swept, Slider] = {}
+    sliders: dict[Swept, LiveSlider] = {}
     for what in sorted(knobs):
         knob, label = swept_knob(fit, what)
         widest = fit
@@ -87,7 +87,7 @@ def sweep_sliders(
         # A value that reads the same as the start would be a second stop with the same label.
         others = {value for value in values if format_number(value) != format_number(start)}
         stops = sorted({*others, start})
-        sliders[what] = Slider(label, stops, start, partial(_move, fit, what, len(knobs) == 1))
+        sliders[what] = LiveSlider(label, stops, start, partial(_move, fit, what, len(knobs) == 1))
     return list(sliders.values())
 
 

@@ -40,7 +40,7 @@ def save_handout(lesson: Lesson, path: Path) -> list[str]:
     labels = [str(number) for number in range(1, count + 1)]
     if summary := joined(words.write(lesson.summary)):
         sections.append(f'<section class="step summary"><h2>Summary</h2>{summary}</section>')
-        labels.append("Summary")
+        labels.append("End")
     body = (
         f"<header><h1>{html_text(lesson.title)}</h1><nav aria-label='Steps'>"
         f"{_button('back', 'Back')}<div>{''.join(_button('place', text) for text in labels)}</div>"
@@ -128,6 +128,8 @@ def _write_step(
     if step.goal:
         # The task was written for the window, and may name a control that the page lacks.
         means = "the switch" if controls.switch else "the slider" if first.sliders else "Show me"
+        if controls.switch and any(s.start != s.goal for s in controls.positions[-1].sliders):
+            means += ", and then the slider"
         actions = f"<span>On this page, use {means}.</span>"
         actions += _button("show", "Show me") + _button("again", "Start again")
     switch = ""

@@ -62,7 +62,10 @@ img { width: 33em; max-width: 100%; vertical-align: top; break-inside: avoid }
 @media (max-width: 36em) {
   body { margin: 1em auto; padding: 0 .6em }
   th, td { padding-right: .7em }
-  .scrolls { font-size: .87em }
+  /* A shadow at the right edge shows that a table has more columns. */
+  .scrolls { font-size: .87em;
+             background: linear-gradient(#fff, #fff) right / 1em 100% no-repeat local,
+                         linear-gradient(to left, #0003, #0000) right / 1em 100% no-repeat }
 }
 """
 _QUOTED = re.compile("“[^”]*”")

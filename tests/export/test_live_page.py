@@ -160,15 +160,15 @@ def test_names_stay_text_in_every_frame(browser, tmp_path):
     assert browser.requests == [path.as_uri()] and not browser.complaints
 
 
-def test_each_frame_has_its_own_words_warnings_or_reason(browser, tmp_path):
+def test_each_frame_has_its_own_warnings_or_reason(browser, tmp_path):
     sliders, path = [setting("power", [0.0, 1.0, 50.0], 1.0)], tmp_path / "a.html"
     scene = scene_of(example("engel").changed(power=1.0))
-    notes = write_view(path, scene, ["fit"], sliders, lambda s: f"P{s.fit.settings.data.power}")
+    notes = write_view(path, scene, ["fit"], sliders)
     assert "no fit in 1 frame of 3" in warnings_in(notes)[0]
     browser.open(path)
     assert "fan out" in "".join(browser.each(".notes .warning"))
     browser.press("input", "Home")
-    assert "fan out" not in "".join(browser.each(".warning")) and browser.each(".words") == ["P0.0"]
+    assert "fan out" not in "".join(browser.each(".warning"))
     browser.press("input", "End")
     assert "too large" in browser.each(".problem")[0] and not browser.each(".card svg")
 

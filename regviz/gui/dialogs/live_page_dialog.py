@@ -10,7 +10,7 @@ from regviz.gui.widgets.basics import Remark, plain_label
 from regviz.gui.widgets.choices import Choice
 
 _ABOUT = (
-    "One HTML file with the plots of this page. It opens in any browser, also on a phone, and "
+    "One HTML file with the plots of this page. It opens in a browser, also on a phone, and "
     "needs no network. It holds the points that the plots draw, and no other rows or columns."
 )
 
@@ -35,6 +35,7 @@ class LivePageDialog(Dialog):
         for row in (self.summary, self.problem, buttons):
             form.addRow(row)
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("n" * 56))
+        self.resize(self.minimumWidth(), self.heightForWidth(self.minimumWidth()))
 
     @property
     def chosen(self) -> list[Swept]:

@@ -171,6 +171,11 @@ def test_each_frame_has_its_own_warnings_or_reason(browser, tmp_path):
     assert "fan out" not in "".join(browser.each(".warning"))
     browser.press("input", "End")
     assert "too large" in browser.each(".problem")[0] and not browser.each(".card svg")
+    write_view(path, scene, ["fit"], sliders, lambda s: f"P{s and s.fit.settings.data.power}")
+    assert not browser.open(path).each(".warning")
+    for key, words in (("Home", "P0.0"), ("End", "PNone")):
+        browser.press("input", key)
+        assert browser.each(".words") == [words]
 
 
 @pytest.mark.parametrize(

@@ -75,7 +75,9 @@ def _residuals(scene: Scene, title: str, column: Column | None) -> Figure:
     reach = max(-box.bottom, box.top, 1e-9 * span.length)
     # These can change the size of the residuals many times over within one drag.
     moved = (p.value for p in fit.features.parameters if p.role != "fitted")
-    y = Axis("residual", -1.1 * reach, 1.1 * reach, subject=(fit.likelihood.scale, *moved))
+    scale = fit.likelihood.scale
+    title_y = f"residual of {scale.name}" if scale.name else "residual"
+    y = Axis(title_y, -1.1 * reach, 1.1 * reach, subject=(scale, *moved))
     if law:
         reach = 1.1 * max(-box.bottom, box.top, 2.5)
         y = Axis(_quantile_label(fit), -reach, reach)

@@ -70,13 +70,19 @@ def regraded(mark: Points, size: float, opacity: float) -> Points:
 
 
 def grade_keys(sample: Sample, figure: Figure, fades: bool) -> tuple[Mark, ...]:
-    """Return a plain key for each kind of row, and last one that says what their looks mean."""
+    """Return the keys that say what the looks of the rows mean."""
     if fades:
-        meaning = Points(*_NOWHERE, 7.0, ink="train", opacity=0.3, label="less weight")
-    elif sample.likelihood.sizes is not None and _usual_size(sample):
-        meaning = Points(*_NOWHERE, 10.0, ink="muted", label=f"sized by {sample.data.sized_by}")
-    else:
-        return ()
-    rows = [m for m in figure.legend if isinstance(m, Points) and m.rows is not None]
-    plain = (Points(*_NOWHERE, 7.0, m.shape, ink=m.ink, label=m.label) for m in rows)
-    return *plain, meaning
+        faint = Points(*_NOWHERE, 7.0, ink="train", opacity=0.3, label="less weight")
+        hollow = replace(regraded(faint, 1.0, _FAINTEST), label="almost none")
+        drawn = (m for m in figure.marks if isinstance(m, Points) and m.rows is not None)
+        has_hollow = any(m.hollow and m.opacity == hollow.opacity for m in drawn)
+        return (faint, hollow) if has_hollow else (faint,)
+    if sample.likelihood.sizes is not None and _usual_size(sample):
+        return (Points(*_NOWHERE, 10.0, ink="muted", label=f"sized by {sample.data.sized_by}"),)
+    return ()
+
+
+def plain_keys(figure: Figure) -> Iterator[Mark]:
+    """Yield a key for each kind of row, neither faded nor resized."""
+    rows = (m for m in figure.legend if isinstance(m, Points) and m.rows is not None)
+    return (Points(*_NOWHERE, 7.0, m.shape, ink=m.ink, label=m.label) for m in rows)

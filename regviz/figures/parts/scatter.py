@@ -23,7 +23,7 @@ from regviz.figures.core.description import Box, Figure, Image, Mark, Points, Sh
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
 from regviz.figures.parts.groups import Groups
-from regviz.figures.parts.outcomes import grade_keys, graded, regraded
+from regviz.figures.parts.outcomes import grade_keys, graded, plain_keys, regraded
 from regviz.figures.parts.remarks import joined
 from regviz.model import streams
 from regviz.model.fit import FittedModel
@@ -262,8 +262,8 @@ class Scatter:
         """With the legend's entries for the groups, and for what sizes or fades the points."""
         grades = grade_keys(self.scene.fit.sample, figure, self._fades)
         if (groups := self.groups) is None:
-            return replace(figure, keys=grades) if grades else figure
-        keys = (*groups.keys(), *grades[-1:])
+            return replace(figure, keys=(*plain_keys(figure), *grades)) if grades else figure
+        keys = (*groups.keys(), *grades)
         if self.with_test and self.scene.fit.sample.test_count and not self.scene.look.hide_truth:
             keys += (Points(np.empty(0), np.empty(0), ink="muted", hollow=True, label="test"),)
         if self.scene.fit.sample.filling.gaps:
@@ -343,15 +343,18 @@ def terms_of(fit: FittedModel, rows: Ints) -> Floats:
 
 
 def column_axis(sample: Sample, column: Column, margin: float, with_test: bool = True) -> Axis:
-    """Covers the rows in use, or the declared domain."""
+    """Covers the rows in use, or the declared domain and any point that was put outside it."""
 
     def extent() -> tuple[float, float]:
-        if (truth := sample.untransformed.truth) and column.name in truth.domains:
-            return truth.domains[column.name]
+        truth = sample.untransformed.truth
+        domain = truth.domains.get(column.name) if truth else None
+        if domain and not (sample.data.moved or sample.data.added):
+            return domain
         used = sample.roles >= (TEST if with_test else 0)
         low = column.values.min(where=used, initial=np.inf)
         high = column.values.max(where=used, initial=-np.inf)
-        return float(low), float(high)
+        least, most = domain or (low, high)
+        return float(min(low, least)), float(max(high, most))
 
     owner = sample if column.name == sample.likelihood.name else sample.untransformed
     ends = cached(owner, (column_axis, column.name, with_test), extent)

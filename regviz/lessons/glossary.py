@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from regviz.base.package import RESOURCES
 from regviz.lessons.markup import paragraphs, plain
-from regviz.project.lesson import Lesson
+from regviz.project.lesson import Lesson, Step
 
 
 @dataclass(frozen=True)
@@ -49,13 +49,19 @@ class Glossary:
         A term in bold is left out, because there the text itself defines it.
         """
         seen, by_text = set(known), []
-        texts = [f"{step.text}\n{step.task}\n{step.result}" for step in lesson.steps]
+        texts = [_all_text(step) for step in lesson.steps]
         for text in (*texts, lesson.summary):
             bold = [run.text for part in paragraphs(text) for run in part.runs if run.bold]
             seen.update(self.used_in("\n".join(bold)))
             by_text.append([one for one in self.used_in(text) if one not in seen])
             seen.update(by_text[-1])
         return by_text
+
+
+def _all_text(step: Step) -> str:
+    question = step.question
+    asked = (question.text, *question.choices, question.explanation) if question else ()
+    return "\n".join((step.text, step.task, step.result, step.hint, *asked))
 
 
 def read_glossary() -> Glossary:

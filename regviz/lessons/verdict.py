@@ -14,7 +14,7 @@ from regviz.base.studies import Pending, Study
 from regviz.figures.core.scene import Scene
 from regviz.lessons import claims
 from regviz.lessons.claims import Lookup
-from regviz.lessons.controls import is_done, is_placed_by_hand, is_same_model, overshoots
+from regviz.lessons.controls import is_done, is_placed_by_hand, is_same_model, overshoots, value_of
 from regviz.lessons.measures import final_result, measure
 from regviz.project.lesson import Step, StepQuestion, StepView
 
@@ -22,6 +22,7 @@ State: TypeAlias = Literal["not done", "done", "too far"]
 
 _PAST = "You have gone past what this step describes. Move back."
 _SHORT = "The picture is not yet what this step describes."
+_OTHER_TERM = "One of your terms is not written as in the task. Remove it with its ×."
 _OF_THE_START = "(This text describes the start of the step and its task, not the present fit.)"
 # With no claims, the errors must be within this share of the goal's.
 _NEAR, _NEAR_BY_HAND = 0.1, 0.5
@@ -96,7 +97,7 @@ def _decide(step: Step, now: StepView, lookup: Lookup, null_error: float) -> tup
     if step.goal is None and not step.claims:
         return "not done", step.result
     if step.goal and not is_done(step, now):
-        return "not done", ""
+        return "not done", _wrong_turn(step.start, step.goal, now)
     if not is_same_model(step.goal or step.start, now):
         return "not done", _SHORT
     if all_hold(step.claims) if step.claims else _is_near_goal(step, now, lookup, null_error):
@@ -106,6 +107,16 @@ def _decide(step: Step, now: StepView, lookup: Lookup, null_error: float) -> tup
     if step.hint and (all_hold(step.hint_claims) if step.hint_claims else is_past):
         return state, step.hint
     return state, _PAST if is_past else _SHORT if step.goal else ""
+
+
+def _wrong_turn(start: StepView, goal: StepView, now: StepView) -> str:
+    """Return a hint if the reader has chosen what neither the start nor the goal has."""
+    before, wanted, terms = (
+        {term.replace(" ", "") for term in value_of(view, "terms")} for view in (start, goal, now)
+    )
+    if wanted - before and terms - wanted - before:
+        return _OTHER_TERM
+    return "" if is_same_model(start, now) or is_same_model(goal, now) else _SHORT
 
 
 def _is_near_goal(step: Step, now: StepView, lookup: Lookup, null_error: float) -> bool:

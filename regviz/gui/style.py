@@ -110,6 +110,8 @@ QWidget#step {{ background: {paper}; }}
 #desk QWidget {{ font-size: {full}pt; }}
 #desk QLineEdit#number {{ min-width: {wide_number}px; max-width: {wide_number}px; }}
 #step QWidget#muted {{ font-size: {medium}pt; }}
+/* The words at a slider's ends would answer the question that the step is asking. */
+#step QWidget#muted:disabled {{ color: transparent; }}
 #desk QToolButton#segment {{ padding: 3px 6px; }}
 #desk QSlider {{ min-height: 30px; }}
 #desk QSlider::groove:horizontal {{ height: 8px; border-radius: 4px; }}
@@ -152,6 +154,8 @@ QToolButton::menu-indicator {{ image: none; }}
 QToolButton#unfold:checked {{ background: transparent; color: {muted}; }}
 QToolButton#segment {{ color: {text}; padding: 3px 0; }}
 QToolButton#segment:checked {{ background: {accent}; border-color: {accent}; color: {paper}; }}
+#step QToolButton#segment:disabled {{ color: #8c95a1; }}
+#step QToolButton#segment:checked:disabled {{ background: {hover}; border-color: {edge}; }}
 
 QSlider {{ min-height: 20px; }}
 QSlider::groove:horizontal {{ height: 4px; background: {edge}; border-radius: 2px; }}

@@ -34,18 +34,27 @@ class _WithIdeas(QStyledItemDelegate):
         return super().sizeHint(option, index) + QSize(0, 8)
 
 
+class _LossChoice(Choice):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setItemDelegate(_WithIdeas(self))
+
+    def showPopup(self) -> None:
+        """The type is larger in a lesson, so the list is measured each time."""
+        ideas = (f"      {loss.idea}" for loss in LOSSES.values())
+        self.least_list_width = max(map(self.fontMetrics().horizontalAdvance, ideas)) + 30
+        super().showPopup()
+
+
 class LossSection(Section):
     """The list stands in the heading, so squared error takes only one line."""
 
     def __init__(self) -> None:
         super().__init__("Loss")
         self._offers: Offers = {}
-        self._choice = self.controls["loss"] = Choice()
+        self._choice = self.controls["loss"] = _LossChoice()
         self._choice.setAccessibleName("loss")
         self._choice.changed.connect(self._choose)
-        self._choice.setItemDelegate(_WithIdeas(self._choice))
-        widths = (self.fontMetrics().horizontalAdvance(loss.idea) for loss in LOSSES.values())
-        self._choice.least_list_width = max(widths) + 40
         self.aside.hide()
         self.head.insertWidget(1, self._choice, 1)
         for field, (label, tip) in _SIZES.items():

@@ -96,7 +96,7 @@ class QuestionCard(QFrame):
             choice.show()
 
     def _read_number(self) -> None:
-        value = read_number(self.number.text().strip())
+        value = read_number(self.number.text().strip().removesuffix("%"))
         self.problem.show_text("Type a number, such as 12 or 0.05." if value is None else "")
         if value is not None:
             self.answered.emit(value)

@@ -56,6 +56,8 @@ class Document(QObject):
     """`settings`, `look` or `dragging` did."""
     edited = Signal(object)
     """The user has asked for something else, by changing the fields named, or by none."""
+    opened = Signal()
+    """Everything is about to be replaced, as by a step of a lesson."""
     looked = Signal()
     """The user has asked for another `look`."""
     released = Signal()
@@ -138,6 +140,7 @@ class Document(QObject):
 
     def open(self, settings: Settings, look: Look | None = None, work: Work | None = None) -> None:
         """Replace everything, as one step to undo. It belongs to the same work unless told."""
+        self.opened.emit()
         self.work = work or self.work
         self._gesture, self._last_edit, self._refused = object(), (frozenset(), 0.0), None
         self.look = look or self.look.for_other_data()

@@ -34,6 +34,8 @@ from regviz.lessons.markup import Paragraph, TextRun, formulas, paragraphs
 
 _UNDERLINE = QColor("#8c95a1")
 _GAP = "\ufffc"
+# In ems. A formula that is taller has an exponent or an accent.
+_TALLEST_LETTER = 0.76
 _SetFormulas = dict[tuple[str, bool], Typeset]
 
 
@@ -150,7 +152,10 @@ class GlossedText:
             gap.setName("gap")
             gap.setWidth(max(round(em * formula.width), 1))
             # The space between lines takes a little of a formula, so that they stay even.
-            gap.setHeight(max(math.ceil(2 * half - (0.5 * em if half < em else 0)), 1))
+            # There is no such space above the first paragraph, where an exponent would be cut off.
+            is_first = position < self.document.firstBlock().length()
+            overlaps = half < em and not (is_first and formula.ascent > _TALLEST_LETTER)
+            gap.setHeight(max(math.ceil(2 * half - (0.5 * em if overlaps else 0)), 1))
             gap.setVerticalAlignment(QTextCharFormat.VerticalAlignment.AlignMiddle)
             cursor.setPosition(position)
             cursor.setPosition(position + 1, QTextCursor.MoveMode.KeepAnchor)

@@ -206,6 +206,7 @@ class DescentBar(Bar):
             taken.connect(lambda *_: self.play.setChecked(False))
         self.method.changed.connect(lambda method: document.set_look(method=method))
         self.step.changed.connect(self._resize_step)
+        document.opened.connect(lambda: self.play.setChecked(False))
 
     def show_frame(self, frame: Frame) -> None:
         look, methods = frame.request.look, methods_for(frame.fit)

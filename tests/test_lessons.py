@@ -179,7 +179,7 @@ def test_degree_23_is_too_far_and_the_hint_has_its_test_error():
 def test_a_lasso_with_no_term_left_is_too_far():
     verdict, scene = judged(5, 1, lam=1e4)
     assert not scene.fit.scaled_coefficients.any()
-    assert verdict.state == "too far" and "only 0 of the 10 true terms" in verdict.message
+    assert verdict.state == "too far" and "dropped 10 of the 10 true terms" in verdict.message
 
 
 def test_ridge_and_the_lasso_keep_their_colours():

@@ -10,6 +10,7 @@ from regviz.model.penalties.catalog import PENALTIES
 from regviz.project.lesson import Step, StepView
 
 _NAMED_IN_TEXT = {"degree": r"\bdegree\b", "lam": r"λ|\\lambda", "threshold": r"δ|\\delta"}
+_GUARD = re.compile(r"(terms|rank|optimal) = \d+|rss > 0")
 # A value between two of these would be another sample or another scheme, and not a part of the way.
 _NOT_GRADUAL = ("seed", "split_seed", "cv", "term", "group")
 _LOGARITHMIC = ("lam", "threshold", "n", "p")
@@ -18,9 +19,10 @@ _RATIO_TO_ZERO = 1000
 
 
 def words_of(step: Step) -> str:
-    """Return all that the step says and claims."""
+    """Return all that the step says and claims, but for claims that only guard its model."""
     asked = step.question.text if step.question else ""
-    return "\n".join([step.text, asked, step.task, step.result, *step.claims])
+    claims = (claim for claim in step.claims if not _GUARD.fullmatch(claim))
+    return "\n".join([step.text, asked, step.task, step.result, *claims])
 
 
 def controls_of(step: Step) -> list[str]:

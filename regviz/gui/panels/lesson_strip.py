@@ -116,9 +116,11 @@ class LessonStrip(QFrame):
         state, message = (verdict.state, verdict.message) if verdict else ("", "")
         question = verdict.question if verdict else None
         is_result = is_done or not (step and step.goal)
+        # The answer needs the room of a task that is done.
+        has_task = not (is_done and question and message)
         for widget, text in (
             (self.text, verdict.text if verdict else _summary(progress)),
-            (card.task, verdict.task if verdict else ""),
+            (card.task, verdict.task if verdict and has_task else ""),
             (card.result, message if is_result else ""),
             (card.hint, "" if is_result else message),
         ):

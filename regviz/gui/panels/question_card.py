@@ -55,7 +55,8 @@ class QuestionCard(QFrame):
         self._list, self._entry = QWidget(), QWidget()
         self._column = vbox(on=self._list, spacing=4)
         hbox((self.number, 1), self.submit, on=self._entry)
-        head = hbox((plain_label("Predict", "heading"), 1), self.skip)
+        self.heading = plain_label("Predict", "heading")
+        head = hbox((self.heading, 1), self.skip)
         parts = self.text, self._list, self._entry, self.problem, self.given
         vbox(head, *parts, on=self, margins=(9, 7, 9, 7))
         self.skip.clicked.connect(lambda: self.answered.emit(None))
@@ -72,6 +73,7 @@ class QuestionCard(QFrame):
         if is_new:
             self._write(question)
         is_starting = is_asking and (is_new or self.skip.isHidden())
+        self.heading.setVisible(is_asking)
         self.skip.setVisible(is_asking)
         self._list.setVisible(is_asking and bool(self.choices))
         self._entry.setVisible(is_asking and not self.choices)
@@ -125,7 +127,9 @@ class AnswerCard(QFrame):
         self.other.setText("The answer" if given is None else "Not as you predicted")
         answer = _in_words(question, float(question.answer))
         label = "" if given is None else "**Answer:** "
-        self.words.set_text(f"{label}{answer}\n{question.explanation}".strip())
+        is_repeated = given is not None and _in_words(question, given) == answer and is_right
+        stated = "" if is_repeated else f"{label}{answer}"
+        self.words.set_text(f"{stated}\n{question.explanation}".strip())
 
 
 def _in_words(question: StepQuestion, value: float) -> str:

@@ -50,6 +50,8 @@ class GlossedText:
         self._terms: list[tuple[int, int, Definition]] = []
         self._formulas: list[tuple[int, Typeset, float]] = []
         """Each has the position of the gap that it is painted in, and its em."""
+        self._stops: dict[int, str] = {}
+        """Qt may end a line after any gap, so the punctuation after a formula is in its gap."""
         self.words = ""
         """What a screen reader says."""
 
@@ -64,7 +66,7 @@ class GlossedText:
         """A formula that is not among the `known` leaves a gap of about its size."""
         self.document.clear()
         self.document.setDefaultFont(font)
-        self._terms, self._formulas, self.words = [], [], ""
+        self._terms, self._formulas, self._stops, self.words = [], [], {}, ""
         cursor = QTextCursor(self.document)
         for index, part in enumerate(parts):
             block = _block_format(part, QFontMetricsF(font), leading, first=not index)
@@ -99,6 +101,10 @@ class GlossedText:
             left = layout.position().x() + min(ends)
             baseline = round(layout.position().y() + line.y() + line.ascent())
             paint_formula(painter, formula, left, baseline, em, colour)
+            if stop := self._stops.get(position):
+                painter.setFont(self.document.defaultFont())
+                painter.setPen(colour)
+                painter.drawText(QPointF(left + em * formula.width, baseline), stop)
         painter.restore()
 
     def hover(self, widget: QWidget, at: QPoint, corner: QPoint) -> None:
@@ -133,8 +139,13 @@ class GlossedText:
             if not formula.fault:
                 em = (1.1 if display else 1) * em_beside(self.document.defaultFont())
                 self._formulas.append((cursor.position(), formula, em))
-        cursor.insertText(_GAP if run.formula and not formula.fault else words, style)
         self.words += words
+        before = cursor.position() - 1
+        if run.formula:
+            words = words if formula.fault else _GAP
+        elif self._formulas and self._formulas[-1][0] == before and re.match("[.,:;?]", words):
+            self._stops[before], words = words[0], words[1:]
+        cursor.insertText(words, style)
 
     def _fitted(self) -> list[tuple[int, Typeset, float]]:
         """Return the formulas, with a smaller em for any that is wider than a line."""
@@ -144,13 +155,15 @@ class GlossedText:
     def _size_gaps(self) -> None:
         cursor = QTextCursor(self.document)
         # Qt puts the middle of a gap this far above the baseline.
-        middle = QFontMetricsF(self.document.defaultFont()).xHeight() / 4
+        metrics = QFontMetricsF(self.document.defaultFont())
+        middle = metrics.xHeight() / 4
         cursor.beginEditBlock()
         for position, formula, em in self._fitted():
             half = max(em * formula.ascent - middle, em * formula.descent + middle)
             gap = QTextImageFormat()
             gap.setName("gap")
-            gap.setWidth(max(round(em * formula.width), 1))
+            stop = metrics.horizontalAdvance(self._stops.get(position, ""))
+            gap.setWidth(max(round(em * formula.width + stop), 1))
             # The space between lines takes a little of a formula, so that they stay even.
             # There is no such space above the first paragraph, where an exponent would be cut off.
             is_first = position < self.document.firstBlock().length()

@@ -68,7 +68,7 @@ def test_the_newest_request_replaces_those_waiting_and_a_late_view_is_dimmed(use
 
 
 def test_lambda_keeps_moving_while_cross_validation_is_stuck(user, monkeypatch):
-    gate = Gate(monkeypatch, validation, "Path")
+    gate = Gate(monkeypatch, validation, "build_path")
     # After a step of the degree, λ would turn the Error plot to itself and so start another study.
     press(user, "noise")
     user.until(gate.reached.is_set)
@@ -94,7 +94,7 @@ def test_cancel_returns_to_the_last_fit(user, monkeypatch):
     assert user.fit.settings == user.settings == before
 
 
-@pytest.mark.parametrize("where", [(engine, "compute"), (validation, "Path")])
+@pytest.mark.parametrize("where", [(engine, "compute"), (validation, "build_path")])
 def test_closing_during_work_stops_it(user, monkeypatch, where):
     gate = Gate(monkeypatch, *where)
     press(user, "degree")

@@ -106,14 +106,15 @@ def _directions(columns: Floats, beside: Floats) -> Floats:
 
 
 def _holds(fit: FittedModel, rows: Ints, residuals: Floats, Q: Floats, directions: Floats) -> bool:
-    """Return whether the bend is sure by HC3 errors, which are summed within each subject."""
-    bend, counts = directions @ (residuals @ directions), fit.sample.weights.counts
+    """Return whether the bend is sure by HC3 errors, which are summed within each subject.
+
+    A row with a count is taken as one row, so that a few heavy rows cannot make a bend.
+    """
+    bend = directions @ (residuals @ directions)
     leverage = np.square(Q).sum(axis=1) + np.square(directions).sum(axis=1)
     scores = bend * (residuals - bend) / np.maximum(1 - leverage, _NEW)
     if fit.sample.subjects and fit.sample.keeps_subjects_whole:
         scores = np.bincount(fit.sample.subjects.codes[rows], scores)
-    elif counts is not None:
-        scores *= (1 - leverage) / (1 - leverage / counts[rows] + _NEW) / np.sqrt(counts[rows])
     # The bend was chosen among several directions, and each of those gains a little by chance.
     needed = _SURE_T**2 + 2 * (directions.shape[1] - 1)
     return bool((bend @ bend) ** 2 > needed * (scores @ scores))

@@ -12,6 +12,7 @@ from regviz.base.errors import RegvizError
 from regviz.cli import styles
 from regviz.cli.sources import base_project
 from regviz.export.live.page import save_live_page
+from regviz.export.live.sliders import plots_beside
 from regviz.export.pictures.animation import save_sweep
 from regviz.export.pictures.rendering import save_picture
 from regviz.export.pictures.sheet import FORMATS, Sheet, format_of, page_figure, sheet_for
@@ -81,8 +82,7 @@ def _usual_plots(project: Project, fit: FittedModel, swept: list[Swept] | None) 
     """Return the plots that the window shows for this fit, with one about what is swept."""
     positive = fit.sample.span(fit.sample.response.name).low > 0
     now = Circumstances(on_power=swept == ["power"], positive=positive)
-    plots = stored_plots(project.topic, fit.settings, now)
-    return tuple("loss" if name == "error" and swept == ["loss"] else name for name in plots)
+    return plots_beside(stored_plots(project.topic, fit.settings, now), swept or ())
 
 
 def _check_flags(arguments: Namespace, form: str) -> None:

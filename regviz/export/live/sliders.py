@@ -58,6 +58,15 @@ def offered_sweeps(fit: FittedModel, is_target_positive: bool) -> dict[Swept, st
     return {what: label for what, label in labels.items() if what != "power" or is_target_positive}
 
 
+def plots_beside(plots: Sequence[str], knobs: Sequence[Swept]) -> tuple[str, ...]:
+    """Return the plots, with Loss in place of Error if a slider changes the loss.
+
+    Each δ or τ would need a whole cross-validated path of its own, which takes seconds.
+    """
+    swapped = ("loss" if name == "error" and "loss" in knobs else name for name in plots)
+    return tuple(dict.fromkeys(swapped))
+
+
 def sweep_sliders(
     scene: Scene, knobs: Sequence[Swept], setup: AnimationSetup | None = None
 ) -> list[LiveSlider]:

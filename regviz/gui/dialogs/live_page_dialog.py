@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from PySide6.QtWidgets import QFormLayout, QWidget
 
+from regviz.export.live.sliders import plots_beside
 from regviz.figures.core.styles import Swept
 from regviz.gui.dialogs.dialog import ACTION, CANCEL, Dialog
 from regviz.gui.widgets.basics import Remark, plain_label
@@ -16,8 +17,11 @@ _ABOUT = (
 
 
 class LivePageDialog(Dialog):
-    def __init__(self, offered: Mapping[Swept, str], parent: QWidget) -> None:
+    def __init__(
+        self, offered: Mapping[Swept, str], plots: tuple[str, ...], parent: QWidget
+    ) -> None:
         super().__init__("Export a Live Page", parent)
+        self._plots = plots
         sliders = list(offered.items())
         self.first, self.second = Choice(sliders), Choice([(None, "none"), *sliders])
         usual = [what for what in offered if what != "power"]
@@ -43,7 +47,9 @@ class LivePageDialog(Dialog):
 
     def show_frames(self, count: int) -> None:
         self.show_problem("")
-        self.summary.setText(f"{count:,} frames.")
+        is_same = plots_beside(self._plots, self.chosen) == self._plots
+        swap = "" if is_same else " “Loss and noise” takes the place of Error."
+        self.summary.setText(f"{count:,} frames.{swap}")
 
     def show_problem(self, problem: object) -> None:
         self.summary.clear()

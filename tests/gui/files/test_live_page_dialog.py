@@ -28,3 +28,16 @@ def test_a_cancelled_page_leaves_no_file(user, tmp_path):
     user.until(user.window.strip.cancel.isVisible)
     user.click(user.window.strip.cancel)
     assert not list(tmp_path.glob("*live*"))
+
+
+def test_a_slider_of_the_loss_has_the_loss_plot_in_place_of_error(launch, tmp_path):
+    user = launch(example("sine").changed(degree=1, penalty="none", loss="quantile"))
+    user.window.pages.arrange(("fit", "error"))
+    user.menu("Export a Live Page")
+    dialog = user.window.findChild(LivePageDialog)
+    user.choose(dialog.first, dialog.first.itemText(1))
+    assert dialog.chosen == ["loss"] and "takes the place of Error" in dialog.summary.text()
+    user.click(dialog.save)
+    user.pick_file(tmp_path / "live.html")
+    body, _, _ = (tmp_path / "live.html").read_text("utf-8").partition("<script")
+    assert re.findall("<h3>(.*?)</h3>", body) == ["Fit", "Loss and noise"]

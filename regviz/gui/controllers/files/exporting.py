@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from regviz.base.errors import RegvizError
 from regviz.base.notes import routine_in, warnings_in
 from regviz.data.row_names import label_choices
-from regviz.export.live.sliders import count_frames, offered_sweeps, sweep_sliders
+from regviz.export.live.sliders import count_frames, offered_sweeps, plots_beside, sweep_sliders
 from regviz.export.pictures.sheet import LEAST_DPI, Sheet, arranged, page_figure
 from regviz.export.pictures.sweep import sweep_values, swept_knob
 from regviz.figures.core.description import Figure
@@ -154,7 +154,7 @@ class Exporting:
                 "This model has no slider. Choose a basis or a penalty."
             )
             return
-        dialog = LivePageDialog(offered, self._parent)
+        dialog = LivePageDialog(offered, plots, self._parent)
 
         def plan() -> None:
             scene, knobs = self._scheduler.scene(), dialog.chosen
@@ -168,7 +168,7 @@ class Exporting:
         def write(knobs: list[Swept], scene: Scene, path: Path) -> list[str]:
             from regviz.export.live.page import save_live_page
 
-            return save_live_page(scene, plots, knobs, path)
+            return save_live_page(scene, plots_beside(plots, knobs), knobs, path)
 
         def save() -> None:
             self.ask(_WEB_PAGE, "live", partial(write, dialog.chosen), dialog)

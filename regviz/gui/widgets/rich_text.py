@@ -83,7 +83,7 @@ class GlossedText:
 
     def height(self, width: int) -> int:
         self._lay_out(width)
-        return round(self.document.size().height()) + self._headroom()
+        return round(self.document.size().height())
 
     def draw(self, painter: QPainter, corner: QPoint, width: int, colour: QColor) -> None:
         self._lay_out(width)
@@ -91,17 +91,26 @@ class GlossedText:
         palette.setColor(QPalette.ColorRole.Text, colour)
         context.palette = palette
         painter.save()
-        painter.translate(corner + QPoint(0, self._headroom()))
+        painter.translate(corner)
         self.document.documentLayout().draw(painter, context)
         for position, formula, em in self._fitted():
-            paint_formula(painter, formula, *self._origin(position), em, colour)
+            block = self.document.findBlock(position)
+            layout, place = block.layout(), position - block.position()
+            line = layout.lineForTextPosition(place)
+            ends = [cast(tuple[float, int], line.cursorToX(at))[0] for at in (place, place + 1)]
+            left = layout.position().x() + min(ends)
+            baseline = round(layout.position().y() + line.y() + line.ascent())
+            paint_formula(painter, formula, left, baseline, em, colour)
+            if stop := self._stops.get(position):
+                painter.setFont(self.document.defaultFont())
+                painter.setPen(colour)
+                painter.drawText(QPointF(left + em * formula.width, baseline), stop)
         painter.restore()
 
     def hover(self, widget: QWidget, at: QPoint, corner: QPoint) -> None:
         """Show the meaning of the term at this point of the widget, if there is one."""
         self._lay_out(widget.width() - 2 * corner.x())
         layout = self.document.documentLayout()
-        corner = corner + QPoint(0, self._headroom())
         position = layout.hitTest(QPointF(at - corner), Qt.HitTestAccuracy.ExactHit)
         definition = next((one for start, end, one in self._terms if start <= position < end), None)
         if definition is None:
@@ -111,22 +120,6 @@ class GlossedText:
         widget.setCursor(Qt.CursorShape.WhatsThisCursor)
         tip = f"<p><b>{html.escape(definition.term)}</b><br>{html.escape(definition.meaning)}</p>"
         QToolTip.showText(widget.mapToGlobal(at), tip, widget)
-
-    def _origin(self, position: int) -> tuple[float, int]:
-        """Return the left end and the baseline of the formula at this position."""
-        block = self.document.findBlock(position)
-        layout, place = block.layout(), position - block.position()
-        line = layout.lineForTextPosition(place)
-        ends = [cast(tuple[float, int], line.cursorToX(at))[0] for at in (place, place + 1)]
-        baseline = round(layout.position().y() + line.y() + line.ascent())
-        return layout.position().x() + min(ends), baseline
-
-    def _headroom(self) -> int:
-        """Return how far a formula, such as one with a hat, rises above the first line."""
-        # Asking for the size makes Qt finish the layout.
-        self.document.size()
-        rises = (em * one.ascent - self._origin(at)[1] for at, one, em in self._fitted())
-        return math.ceil(max([0, *rises]))
 
     def _lay_out(self, width: int) -> None:
         if self.document.textWidth() != max(width, 1):

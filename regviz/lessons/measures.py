@@ -10,6 +10,7 @@ from regviz.analysis.estimates.coefficients import true_coefficients
 from regviz.analysis.estimates.f_tests import group_test
 from regviz.analysis.hand_fit import HandFit
 from regviz.analysis.resampling import bias_variance, learning
+from regviz.analysis.selection.current_error import cross_validated
 from regviz.analysis.share_below import share_below
 from regviz.analysis.theory import bayes
 from regviz.analysis.theory.iteration import STEPS, method_for, running
@@ -34,6 +35,13 @@ def final_result(scene: Scene, study: Study[T], may_start: bool = True) -> T:
     if result is None or studies.unfinished != unfinished:
         raise Pending
     return result
+
+
+def _cross_validated(scene: Scene) -> float | None:
+    cv = cross_validated(scene.fit, scene.workspace.studies, may_start=not scene.dragging)
+    if cv and cv.error is None:
+        raise Pending
+    return cv.error if cv else None
 
 
 def _decomposition(scene: Scene) -> bias_variance.Decomposition:
@@ -90,6 +98,7 @@ def _ridge_peak(scene: Scene) -> float | None:
 MEASURES: dict[str, Callable[[Scene], float | np.floating | None]] = {
     "train": lambda s: s.fit.train_error,
     "test": lambda s: s.fit.test_error,
+    "cv": _cross_validated,
     "test_norm": lambda s: math.sqrt((s.fit.test_error or math.nan) * s.fit.sample.test_count),
     "rss": lambda s: s.fit.deviance_unrefined,
     "r2": lambda s: s.fit.r_squared,

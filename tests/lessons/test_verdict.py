@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+import regviz
 from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
 from regviz.base.studies import Studies
@@ -160,3 +161,14 @@ def test_every_measure_gives_a_number_or_nan_for_any_fit(name, changes):
     workspace = Workspace(FirstResults())
     scene = Scene(workspace.fit(example(name).changed(**changes)), Look(), workspace)
     assert all(type(measure(scene, name)) is float for name in NAMES)
+
+
+def test_a_claim_can_be_about_the_cross_validated_error(tmp_path):
+    (path := tmp_path / "lesson.toml").write_text(
+        STEP.replace("test", "cv") + 'claims = ["cv < start.cv"]', "utf-8"
+    )
+    (step,) = read_lesson(path).steps
+    error = regviz.fit(example="sine", degree=3, penalty="none", cv=10).cv_loss
+    assert judged(step).message.endswith(f"to {error:.2g}.")
+    assert judged(step, degree=20).state == "too far"
+    assert judged(step, Workspace(Unhurried("Cross-validating"))).state == "not done"

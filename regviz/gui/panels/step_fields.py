@@ -17,7 +17,7 @@ _FIELDS = {
     "text": ("Text", "What this view shows. Write **bold**, and formulas as $y = \\beta_1 x$."),
     "task": ("Task", "What the reader should do"),
     "result": ("Result", "Shown while the task is done"),
-    "claims": ("Show the result only while", "Optional, such as test < start.test"),
+    "claims": ("Show the result only while", "Optional, such as cv < start.cv"),
     "hint": ("Hint", "Shown to a reader who goes too far"),
     "question": ("Question", "Asked before the task"),
     "choices": ("Choices", "One on each line. With none, the answer is a number."),
@@ -31,7 +31,8 @@ _PAGES = {
 }
 _LISTS = ("claims", "choices")
 _LIVE_NUMBERS = {
-    "Test error": "test",
+    "Cross-validated error": "cv",
+    "Test error, if rows are held out": "test",
     "Training error": "train",
     "RSS": "rss",
     "Degree": "degree",

@@ -25,7 +25,7 @@ _VERDICT = (
 )
 # How a lesson speaks of a reading, by the first word of its name.
 _SPOKEN_OF = {
-    "CV": r"\bCV\b|[Cc]ross-validat",
+    "CV": r"\b(CV|cv)\b|[Cc]ross-validat",
     "test": r"\btest\b",
     "train": r"\btrain",
     "rank": r"\brank\b",

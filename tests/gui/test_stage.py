@@ -203,7 +203,7 @@ def test_the_editor_writes_a_question_a_hint_and_a_live_number(reader, path):
     user.menu("Edit This Lesson")
     user.click(editor.step.tabs.buttons["Task"])
     fields["result"].clear()
-    editor.step.insert.menu().actions()[0].trigger()
+    editor.step.insert.menu().actions()[1].trigger()
     QTest.keyClicks(fields["hint"], r"Too far: $\nonsense$")
     user.settle()
     assert "nonsense" in editor.mistake.text()

@@ -156,6 +156,8 @@ def test_what_is_no_formula_stays_text_and_claims_nothing():
 def test_every_measure_gives_a_number_or_nan_for_any_fit(name, changes):
     class FirstResults(Studies):
         def follow(self, study):
+            if study.label == "Cross-validating":
+                return self.finish(study)
             return self._finished(study.key, lambda: next(study.run()))
 
     workspace = Workspace(FirstResults())

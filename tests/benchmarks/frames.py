@@ -56,7 +56,7 @@ def launch_child():
             # By then the solvers have been loaded too.
             QTimer.singleShot(5000, finish)
 
-        window = plain(settings, own_process)
+        window = plain(settings, own_process=own_process)
         watch = Stopwatch(window)
         watch.painted.connect(first_picture)
         return window

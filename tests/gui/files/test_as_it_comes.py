@@ -1,5 +1,7 @@
 """Stacking, filling and keeping the model, by mouse."""
 
+import numpy as np
+
 from tests.workflow.test_stacking import DOSE, NAMES, WIDE, write
 
 
@@ -23,3 +25,13 @@ def test_replicates_are_stacked_and_the_next_file_keeps_the_model(user, tmp_path
     assert user.fit.design.names == ("dose", "dose=(missing)")
     press(user, "opened", "Start afresh")
     assert not (user.settings.data.stack or user.settings.data.fill)
+
+
+def test_stacking_is_offered_before_ridge_when_replicates_are_the_inputs(user, tmp_path):
+    dose, random = np.arange(1.0, 13), np.random.default_rng(1)
+    curve = 0.2 * dose + np.maximum(dose - 7, 0)
+    replicates = {f"rep{k}": (curve + random.normal(0, 0.2, 12)).round(2) for k in (1, 2, 3)}
+    write(tmp_path / "a.csv", {"dose": dose} | replicates)
+    user.open(tmp_path / "a.csv")
+    assert user.settings.features.inputs == tuple(replicates)
+    assert "look like replicates" in user.window.notices.line.text

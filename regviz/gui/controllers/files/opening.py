@@ -161,8 +161,9 @@ class Opening(QObject):
         if names := opened.replicates:
             text = f"{listed(names, 3)} look like replicates of one measurement."
             stack = partial(self._document.apply, {"stack": names})
-            # To predict one replicate from the others is seldom what is wanted.
-            kind: Kind = "warning" if settings.data.target in names else "notice"
+            # To predict a replicate, or from replicates, is seldom what is wanted.
+            used = {settings.data.target, *settings.features.inputs}
+            kind: Kind = "notice" if used.isdisjoint(names) else "warning"
             self._notices.post("replicates", Message(kind, text, {"Stack them": stack}))
         if (source := settings.provenance) and isinstance(source.origin, Path):
             self._preferences.remember(source.origin)

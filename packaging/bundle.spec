@@ -53,18 +53,24 @@ packages = [*pinned(HERE / "requirements.txt"), "pyinstaller", "pyinstaller-hook
 unlicensed = write_notices(notices, packages, from_system)
 
 icon = str(rasterize(DRAWING, Path(workpath) / "regviz.png"))
-program = EXE(
-    PYZ(analysis.pure),
-    analysis.scripts,
-    exclude_binaries=True,
-    name="regviz",
-    icon=None if LINUX else icon,
-    # One program is both window and command, so on Windows it has a console and hides it.
-    console=sys.platform != "darwin",
-    hide_console="hide-early" if sys.platform == "win32" else None,
-    upx=False,
-)
-folder = COLLECT(program, entries, name="regviz", upx=False)
+has_console = {"regviz": sys.platform != "darwin"}
+if sys.platform == "win32":
+    # A Windows program either always has a console or never has one.
+    has_console["regviz-window"] = False
+archive = PYZ(analysis.pure)
+programs = [
+    EXE(
+        archive,
+        analysis.scripts,
+        exclude_binaries=True,
+        name=name,
+        icon=None if LINUX else icon,
+        console=console,
+        upx=False,
+    )
+    for name, console in has_console.items()
+]
+folder = COLLECT(*programs, entries, name="regviz", upx=False)
 shutil.copytree(notices, OUTPUT / "licenses")
 
 if LINUX:

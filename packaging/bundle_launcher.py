@@ -1,9 +1,9 @@
-"""The bundle's entry point: the `regviz` command, with what freezing changes put right."""
+"""The entry point of the bundle's programs: `regviz`, with what freezing changes put right."""
 
 import os
 import sys
 
-from regviz.cli.main import main
+from regviz.cli.windowed import main
 from regviz.solvers.jit.cache_folders import user_cache
 
 

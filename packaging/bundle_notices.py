@@ -12,6 +12,13 @@ from pathlib import Path
 _NOTICE = re.compile(r"licen[cs]e|copying|notice|authors|\.cdx\.json$", re.IGNORECASE)
 _CODE = (".py", ".pyc", ".pyi", ".so", ".pyd")
 _COMMON_TEXTS = Path("/usr/share/common-licenses")
+# Our own notices, for what a package holds and its wheel does not declare.
+_ADDED = Path(__file__).with_name("notices")
+# The texts that those notices name: a package and a file that quotes each, and its first words.
+_QUOTED = {
+    "OFL-1.1": ("matplotlib", "LICENSE_STIX", "SIL OPEN FONT LICENSE Version 1.1"),
+    "MIT": ("ziamath", "LICENSE.txt", "Permission is hereby granted"),
+}
 _PREFACE = """\
 regviz is distributed with the software below. Each has a folder here with its notices.
 
@@ -44,12 +51,21 @@ def write_notices(folder: Path, packages: Iterable[str], libraries: Iterable[Pat
         for name, file in files.items():
             (folder / place / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, folder / place / name)
+    _write_quoted_texts(folder / "common-licenses")
     index = [
         f"{place:36} {title}{'' if files else ' (no text was found)'}"
         for place, (title, files) in found.items()
     ]
     (folder / "README.txt").write_text("\n".join([_PREFACE, *index, ""]), encoding="utf-8")
     return [title for title, files in found.values() if not files]
+
+
+def _write_quoted_texts(folder: Path) -> None:
+    folder.mkdir(exist_ok=True)
+    for title, (package, name, first_words) in _QUOTED.items():
+        (file,) = (file for file in metadata.files(package) or () if file.name == name)
+        text = file.read_text("utf-8")
+        (folder / title).write_text(text[text.index(first_words) :], encoding="utf-8")
 
 
 def _of_package(package: metadata.Distribution) -> tuple[str, dict[str, Path]]:
@@ -61,6 +77,8 @@ def _of_package(package: metadata.Distribution) -> tuple[str, dict[str, Path]]:
         and file.suffix not in _CODE
         and ".." not in file.parts
     }
+    if (added := _ADDED / f"{package.name}.txt").exists():
+        files["NOTICE.txt"] = added
     return ", ".join([f"{package.name} {package.version}", *terms]), files
 
 

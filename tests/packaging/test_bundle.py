@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from importlib import metadata
 from pathlib import Path
 
 import pytest
@@ -73,6 +74,21 @@ def test_notices_are_copied_and_those_not_found_are_named(tmp_path):
     assert "libstray.so" in lacking
     assert not [title for title in lacking if title.startswith(("matplotlib", "numba"))]
     assert "libstray.so (no text was found)" in (tmp_path / "out/README.txt").read_text()
+
+
+def test_the_notices_cover_the_font_and_the_table_that_formulas_need(tmp_path):
+    from fontTools.ttLib import TTFont
+
+    lacking = notices.write_notices(tmp_path, ["ziamath", "latex2mathml"], [])
+    assert not [title for title in lacking if "math" in title]
+    notice = (tmp_path / "ziamath/NOTICE.txt").read_text("utf-8")
+    (font,) = (file for file in metadata.files("ziamath") if file.suffix == ".ttf")
+    with TTFont(font.locate()) as opened:
+        assert opened["name"].getDebugName(0) in notice
+    for package, words in [("ziamath", "PERMISSION & CONDITIONS"), ("latex2mathml", "sublicense")]:
+        notice = (tmp_path / package / "NOTICE.txt").read_text("utf-8")
+        text = (tmp_path / re.search(r"common-licenses/\S+(?=\.)", notice)[0]).read_text("utf-8")
+        assert words in text and "Copyright (c)" not in text
 
 
 def test_every_dependency_is_pinned_so_that_its_notices_are_collected():

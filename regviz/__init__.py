@@ -1,4 +1,4 @@
-"""regviz: explore regression fits. Everything public is named here; see docs/python.md."""
+"""regviz: explore regression fits. Everything public is named here; see docs/flags.md."""
 
 from typing import TYPE_CHECKING, Any
 

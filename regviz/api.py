@@ -1,4 +1,4 @@
-"""The public Python interface. Everything here is promised; see docs/python.md."""
+"""The public Python interface. Everything here is promised; see docs/flags.md."""
 
 import inspect
 import os

@@ -1,9 +1,6 @@
-import doctest
 import inspect
-import re
 import subprocess
 import sys
-from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -11,10 +8,8 @@ import pytest
 
 import regviz
 from regviz.analysis.workspace import Workspace
-from regviz.cli.arguments import _COMMANDS, _parser
 from regviz.workflow.examples import DEFAULT, first_look
 
-DOCS = Path(__file__).parents[1] / "docs"
 DATA = {"x": [1.0, 2.5, 3, 4.5, 6, 7], "y": [2.0, 4, 7, 8, 13, 13.5]}
 
 
@@ -26,30 +21,6 @@ def opened(monkeypatch):
     app = SimpleNamespace(explore=lambda opened, guess: settings.append(opened))
     monkeypatch.setitem(sys.modules, "regviz.gui.app", app)
     return settings
-
-
-def test_the_documented_examples_run(opened, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    blocks = re.findall(r"```pycon\n(.*?)```", (DOCS / "python.md").read_text("utf-8"), re.S)
-    examples = doctest.DocTestParser().get_doctest("\n".join(blocks), {}, "python.md", None, 0)
-    failed, tried = doctest.DocTestRunner().run(examples)
-    assert tried > 10
-    assert not failed
-    assert opened
-
-
-def test_the_docs_name_everything_public():
-    page = (DOCS / "python.md").read_text("utf-8")
-    attributes = [name for name in dir(regviz.fit(DATA, "y")) if not name.startswith("_")]
-    arguments = [
-        name for f in (regviz.fit, regviz.read_table) for name in inspect.signature(f).parameters
-    ]
-    named = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", page))))
-    assert {*regviz.__all__, *attributes, *arguments} - named == set()
-    parsers = [_parser(command) for command in (None, *_COMMANDS)]
-    flags = {flag for p in parsers for action in p._actions for flag in action.option_strings}
-    documented = set(re.findall(r"--[a-z-]+", (DOCS / "command-line.md").read_text("utf-8")))
-    assert flags - {"-h"} == documented - {"---"}
 
 
 def test_predict_warns_of_rows_that_it_could_not_predict():

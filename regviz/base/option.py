@@ -2,6 +2,18 @@
 
 from dataclasses import dataclass
 
+SECTIONS = {
+    "inputs": "target and inputs",
+    "terms": "basis and curves",
+    "groups": "groups and subjects",
+    "loss": "loss",
+    "penalty": "penalty",
+    "rows": "rows",
+    "weights": "weights and standard errors",
+    "validation": "test rows and folds",
+}
+"""The headings under which `--help` and the docs list the options, by their keys."""
+
 
 @dataclass(frozen=True)
 class Option:
@@ -11,6 +23,8 @@ class Option:
     a lesson, the row of the report and the words for a pin are all made from the two.
     """
 
+    section: str
+    """A key of `SECTIONS`."""
     help: str
     metavar: str | None = None
     name: str = ""

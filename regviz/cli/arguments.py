@@ -9,11 +9,12 @@ from typing import Any, NoReturn
 
 from regviz import __version__
 from regviz.base.errors import RegvizError
+from regviz.base.option import SECTIONS
 from regviz.data.reading.options import DATE_ORDERS, PERCENTS, TIMES
 from regviz.data.table import suggest
 from regviz.workflow.options import NAMED_OPTIONS, TEXTS, OptionField
 
-_COMMANDS = {
+COMMANDS = {
     "inspect": "show how a file was read",
     "fit": "fit a model and print it",
     "export": "draw figures to a .png, .svg, .pdf or .gif file, or write an .html page",
@@ -30,8 +31,8 @@ class _Parser(argparse.ArgumentParser):
 
 def parse(words: Sequence[str]) -> argparse.Namespace:
     """`command` is None for the window."""
-    command = words[0] if words and words[0] in _COMMANDS else None
-    parser = _parser(command)
+    command = words[0] if words and words[0] in COMMANDS else None
+    parser = build_parser(command)
     # Only the intermixed form lets flags stand between two files.
     read = parser.parse_known_intermixed_args if command == "predict" else parser.parse_known_args
     arguments, unknown = read(_with_plain_ends(words[1:] if command else words))
@@ -39,7 +40,7 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
         flags = [flag for action in parser._actions for flag in action.option_strings]
         raise RegvizError(f"There is no flag {unknown[0]}. {suggest(unknown[0], flags)}")
     if unknown:
-        parser.error(f"“{unknown[0]}” was not expected; the commands are {', '.join(_COMMANDS)}")
+        parser.error(f"“{unknown[0]}” was not expected; the commands are {', '.join(COMMANDS)}")
     if command == "predict" and arguments.example and not arguments.rows:
         # The example stands for the project, so the one file named holds the rows.
         arguments.file, arguments.rows = None, arguments.file
@@ -53,13 +54,14 @@ def _with_plain_ends(words: Sequence[str]) -> list[str]:
     return [f" {w}" if i in ends and re.match(r"-[\d.]", w) else w for i, w in enumerate(words)]
 
 
-def _parser(command: str | None) -> argparse.ArgumentParser:
-    commands = "\n".join(f"  regviz {name:<8} {purpose}" for name, purpose in _COMMANDS.items())
+def build_parser(command: str | None) -> argparse.ArgumentParser:
+    """Return the parser of a command, or of the window. docs/flag_tables.py copies its help."""
+    commands = "\n".join(f"  regviz {name:<8} {purpose}" for name, purpose in COMMANDS.items())
     operands = "PROJECT FILE --out PATH" if command == "predict" else "[FILE | --example NAME]"
     parser = _Parser(
         prog=f"regviz {command or ''}".strip(),
         usage=f"%(prog)s {operands} [flags]",
-        description=_COMMANDS[command] if command else f"Open the window, or:\n{commands}",
+        description=COMMANDS[command] if command else f"Open the window, or:\n{commands}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
@@ -69,60 +71,106 @@ def _parser(command: str | None) -> argparse.ArgumentParser:
         add("rows", nargs="?", type=Path, metavar="FILE", help="a table with the model's inputs")
         add("--out", type=Path, metavar="PATH", help="the CSV file to write")
         add("--solve-for", metavar="COL", help="FILE holds the target; find this input from it")
-        add("--no-intervals", action="store_true", help="only predict, without the intervals")
-        add("--bom", action="store_true", help="start the file with the mark that Excel needs")
+        add("--no-intervals", action="store_true", help="leave out the intervals")
+        add(
+            "--bom",
+            action="store_true",
+            help="add the byte-order mark that Excel needs for accents",
+        )
     else:
         add("file", nargs="?", type=Path, metavar="FILE", help="a table or a .regviz project")
-    add("--example", metavar="NAME", help="built-in data, such as sine or sparse-recovery")
+    add("--example", metavar="NAME", help="built-in data in place of a file, such as `sine`")
     if command is None:
         add("--version", action="version", version=f"regviz {__version__}")
         add("--self-test", action="store_true", help="check that this installation works, and exit")
     else:
-        add("--json", action="store_true", help="print JSON instead of a table for people")
+        add("--json", action="store_true", help="print one object of JSON, at full precision")
     if command in ("fit", "export"):
         add("--data", type=Path, metavar="FILE", help="fit the project's model to this table")
     if command == "fit":
-        add("--fitted", action="store_true", help="also print the fitted training values")
+        add("--fitted", action="store_true", help="also print the training rows' fitted values")
         add("--save", type=Path, metavar="P.regviz", help="save the data and model as a project")
     if command == "export":
         _export_flags(parser.add_argument_group("figures").add_argument)
-        _style_flags(parser.add_argument_group("words and axes").add_argument)
-        _animation_flags(parser.add_argument_group("animation").add_argument)
+        _style_flags(parser.add_argument_group("words and axes of one figure").add_argument)
+        _animation_flags(parser.add_argument_group("animations and live pages").add_argument)
     if command != "inspect":
-        _model_flags(parser.add_argument_group("model").add_argument)
+        _model_flags(parser)
     _reading_flags(parser.add_argument_group("reading the file").add_argument)
     return parser
 
 
 def _export_flags(add: Any) -> None:
-    add("--figure", **_several("NAME"), help="such as fit, path or error (those of Explore)")
-    add("--out", type=Path, required=True, metavar="PATH", help="the suffix sets the format")
-    add("--lesson", action="store_true", help="write FILE, a lesson, as one live page (.html)")
-    add("--page", type=_page, metavar="WxH", help="such as 85x60mm or 7x5in; or a width alone")
-    add("--dpi", type=int, metavar="N", help="dots per inch (200)")
-    add("--font-size", type=float, metavar="PT", help="in points (9)")
-    add("--columns", type=int, metavar="N", help="how many plots stand side by side")
-    add("--show", choices=_OVERLAYS, help="what to draw with the fitted curve")
-    add("--hide-truth", action="store_true", help="leave out the truth and the test error")
-    add("--forecast-to", metavar="VALUE", help="draw one figure's curve past the data, to here")
-    add("--read-back", metavar="VALUE", help="mark the input at which the fit has this value")
-    add("--quantity", metavar="NAME", help="what group-estimates compares, such as Km (the first)")
-    add("--label", metavar="COL", help="name rows in figures by this column (row numbers)")
+    add(
+        "--out",
+        type=Path,
+        required=True,
+        metavar="PATH",
+        help="the file to write: `.png`, `.svg`, `.pdf`, `.gif` or `.html`",
+    )
+    add(
+        "--figure",
+        **_several("NAME"),
+        help="the plots, such as `fit` (default: a project's own, or those of the Explore page)",
+    )
+    add(
+        "--page",
+        type=_page,
+        metavar="WxH",
+        help="such as `85x60mm` or `7x5in`, or a width alone (default: 135 mm for each column)",
+    )
+    add("--dpi", type=int, metavar="N", help="dots per inch (default: 200)")
+    add("--font-size", type=float, metavar="PT", help="in points (default: 9)")
+    add("--columns", type=int, metavar="N", help="plots side by side (default: a square grid)")
     add("--greyscale", action="store_const", const=True, help="draw without colour")
+    for part in ("legend", "grid"):
+        add(f"--no-{part}", action="store_const", const=True, help=f"leave out the {part}")
+    add("--show", choices=_OVERLAYS, help="what to draw with the curve; `bands` is both bands")
+    add("--hide-truth", action="store_true", help="leave out the truth, test rows and test error")
+    add(
+        "--forecast-to",
+        metavar="VALUE",
+        help="draw `fit` or `profile` past the data, to a number, a year or a date",
+    )
+    add("--read-back", metavar="VALUE", help="mark on `fit` the input that gives this target")
+    add(
+        "--quantity",
+        metavar="NAME",
+        help='what `group-estimates` compares, such as `Km` or `"slope on Time"` '
+        "(default: the first)",
+    )
+    add(
+        "--label",
+        metavar="COL",
+        help="name the marked points of residual plots by this column; or `none` "
+        "(default: row numbers)",
+    )
 
 
 def _style_flags(add: Any) -> None:
-    add("--title", metavar="TEXT", help="of one figure; an empty one is left out")
+    add("--title", metavar="TEXT", help="the title; an empty one is left out")
     for side in "xy":
-        add(f"--{side}-label", metavar="TEXT", help="of one figure")
-        add(f"--{side}-range", nargs=2, metavar=("A", "B"), help="of one figure; auto keeps an end")
+        add(f"--{side}-label", metavar="TEXT", help=f"the label of the {side} axis")
+        add(
+            f"--{side}-range",
+            nargs=2,
+            metavar=("A", "B"),
+            help="its ends: numbers, dates or `auto`",
+        )
     for scale in ("log", "linear"):
         add(
-            f"--{scale}", **_several("AXIS"), choices=("x", "y"), help="x, y or both, of one figure"
+            f"--{scale}",
+            **_several("AXIS"),
+            choices=("x", "y"),
+            help=f"give `x`, `y` or both a {scale} scale; the fit does not change",
         )
-    add("--caption", metavar="TEXT", help="below one figure")
-    for part in ("caption", "legend", "grid"):
-        add(f"--no-{part}", action="store_const", const=True, help=f"leave out the {part}")
+    add("--caption", metavar="TEXT", help="the words below the figure")
+    add(
+        "--no-caption",
+        action="store_const",
+        const=True,
+        help="leave out the caption, except remarks that prevent a wrong reading",
+    )
 
 
 def _animation_flags(add: Any) -> None:
@@ -131,24 +179,39 @@ def _animation_flags(add: Any) -> None:
         nargs="+",
         choices=("penalty", "basis", "loss", "power"),
         metavar="KNOB",
-        help="what changes: penalty, basis, loss or power (the penalty, if there is one). "
-        "With .html, one or two of these give a live page with sliders",
+        help="what changes: `basis`, `penalty`, `loss` or `power`; a live page takes one or two "
+        "(default: for a GIF, the penalty if there is one)",
     )
-    add("--sweep-range", nargs=2, type=float, metavar=("A", "B"), help="its first and last value")
-    add("--pixels", type=int, metavar="N", help="the width (1100)")
-    add("--seconds", type=float, metavar="S", help="the length (7)")
+    add(
+        "--sweep-range",
+        nargs=2,
+        type=float,
+        metavar=("A", "B"),
+        help="the ends of the first knob (default: where the fit changes)",
+    )
+    add("--pixels", type=int, metavar="N", help="the width of a GIF (default: 1100)")
+    add("--seconds", type=float, metavar="S", help="the length of a GIF (default: 7)")
+    add(
+        "--lesson",
+        action="store_true",
+        help="write FILE, a lesson, as one live page; it takes no model or figure flags",
+    )
 
 
-def _model_flags(add: Any) -> None:
+def _model_flags(parser: argparse.ArgumentParser) -> None:
+    adders = {key: parser.add_argument_group(title).add_argument for key, title in SECTIONS.items()}
     for name, row in NAMED_OPTIONS.items():
-        default = f" ({row.default_text})" if row.default_text else ""
+        default = f" (default: {row.default_text})" if row.default_text else ""
+        add = adders[row.option.section]
         add(
             row.flag,
             dest=name,
             help=(row.option.help + default).replace("%", "%%"),
             **_reading(row),
         )
-    add("--no-keep-all", dest="keep_all", action="store_const", const=False, help="undo --keep-all")
+        if name == "keep_all":
+            undo = "undo a project's --keep-all"
+            add("--no-keep-all", dest=name, action="store_const", const=False, help=undo)
 
 
 def _reading(row: OptionField) -> dict[str, Any]:
@@ -170,31 +233,49 @@ def _reading(row: OptionField) -> dict[str, Any]:
     }
 
 
-def flag_table() -> str:
-    """Return the model flags as a Markdown table, from which that of the docs is written."""
-    lines = ["| flag | meaning | default |", "|---|---|---|"]
-    for row in NAMED_OPTIONS.values():
-        reading = _reading(row)
-        value = reading.get("metavar") or ",".join(reading.get("choices", ()))
-        usage = f"{row.flag} {value}..." if "nargs" in reading else f"{row.flag} {value}".strip()
-        lines.append(f"| `{usage}` | {row.option.help} | {row.default_text} |")
-    return "\n".join(lines)
-
-
 def _reading_flags(add: Any) -> None:
-    add("--delimiter", help="a character, or comma, semicolon, tab, pipe or whitespace")
-    add("--decimal", help="point or comma")
-    add("--encoding", help="such as utf-8, utf-16 or windows-1252")
-    add("--header-row", type=int, metavar="N", help="the line with the names; 0 for none")
-    add("--range", metavar="B5:M12", help="the cells that hold the table, with its header")
-    add("--hidden-rows", choices=("keep", "skip"), help="for the rows that a workbook hides")
-    add("--sheet", help="a workbook's sheet, by name or number")
-    add("--missing", **_several("TEXT"), help="further markers of a missing cell")
-    add("--kind", **_several("COL=KIND"), help="number, date, category or text")
-    add("--date-order", choices=DATE_ORDERS, help="for dates like 01/02/24 and Jan 25")
-    add("--first-year", type=int, metavar="YEAR", help="for dates with a two-digit year or none")
-    add("--times", choices=TIMES, help="what 1:30 starts with; clock for a log past midnight")
-    add("--percent", choices=PERCENTS, help="whether 0.15 beside percentages is 15%%")
+    add(
+        "--delimiter",
+        metavar="CHAR",
+        help="one character, or `comma`, `semicolon`, `tab`, `pipe` or `whitespace`",
+    )
+    add(
+        "--decimal",
+        metavar="MARK",
+        help="`point` or `comma`; cells with the other mark then count as words",
+    )
+    add("--encoding", metavar="NAME", help="any that Python knows, such as `cp1251` or `shift-jis`")
+    add("--header-row", type=int, metavar="N", help="the line where the header starts; 0 for none")
+    add("--range", metavar="B5:M12", help="the cells of the table with its header; not for Parquet")
+    add(
+        "--hidden-rows",
+        choices=("keep", "skip"),
+        help="for the rows that a workbook hides or filters out",
+    )
+    add("--sheet", metavar="NAME", help="a workbook's sheet, by name or by number from 1")
+    add(
+        "--missing",
+        **_several("TEXT"),
+        help="further markers of a missing cell, for every column; `-999` matches `-999.0` too",
+    )
+    add("--kind", **_several("COL=KIND"), help="`number`, `date`, `category` or `text`")
+    add(
+        "--date-order",
+        choices=DATE_ORDERS,
+        help="the first three are for `01/02/24`, and the last two for `Jan 25`",
+    )
+    add(
+        "--first-year",
+        type=int,
+        metavar="YEAR",
+        help="the earliest year, for dates with a two-digit year or none",
+    )
+    add(
+        "--times",
+        choices=TIMES,
+        help="what `1:30` starts with; `clock` adds 24 hours at each midnight",
+    )
+    add("--percent", choices=PERCENTS, help="whether 0.15 beside percentages is 15%% or 0.15%%")
 
 
 def _several(metavar: str) -> dict[str, str]:

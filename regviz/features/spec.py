@@ -33,12 +33,19 @@ class Features:
     inputs: Annotated[
         tuple[str, ...],
         Option(
-            "the inputs", "COL", name="x", default="found in the data", label="inputs", pin=None
+            "inputs",
+            "the inputs: columns or formulas",
+            "COL",
+            name="x",
+            default="found in the data",
+            label="inputs",
+            pin=None,
         ),
     ] = ()
     adjust: Annotated[
         tuple[str, ...],
         Option(
+            "inputs",
             "further inputs, as straight lines or indicators, alike in every group",
             "COL",
             label="adjusted for",
@@ -48,26 +55,39 @@ class Features:
     interact: Annotated[
         tuple[str, ...],
         Option(
+            "inputs",
             "products of two inputs' terms, numbers or categories",
             "A:B",
             label="interactions of inputs",
             pin="interactions: {}",
         ),
     ] = ()
-    curves: Annotated[Curves, Option("how the groups' curves differ", needs="by", pin=None)] = (
-        "separate"
-    )
+    curves: Annotated[
+        Curves, Option("groups", "how the groups' curves differ", needs="by", pin=None)
+    ] = "separate"
     basis: Annotated[
-        str, Option("linear, poly, chebyshev, legendre, rbf, fourier or spline", "NAME", pin=None)
+        str,
+        Option(
+            "terms",
+            "`linear`, `poly`, `chebyshev`, `legendre`, `rbf`, `fourier` or `spline`",
+            "NAME",
+            pin=None,
+        ),
     ] = "linear"
     knots: Annotated[
         Knots,
-        Option("where a spline's knots stand", pin="{} knots", implies=("basis", "spline")),
+        Option(
+            "terms",
+            "where a spline's knots stand; `data` puts one at each distinct value",
+            pin="{} knots",
+            implies=("basis", "spline"),
+        ),
     ] = "even"
     """At the data there is one for each value, whatever the count."""
     width: Annotated[
         float | None,
         Option(
+            "terms",
             "an RBF's SD, as a share of the input's range",
             "W",
             default="the gap between centres",
@@ -77,29 +97,58 @@ class Features:
     period: Annotated[
         float | None,
         Option(
-            "of the Fourier basis", "P", default="the input's range", implies=("basis", "fourier")
+            "terms",
+            "the period of the Fourier basis",
+            "P",
+            default="the input's range",
+            implies=("basis", "fourier"),
         ),
     ] = None
     degree: Annotated[
-        int, Option("of a polynomial or spline", "D", pin=None, implies=("basis", "poly"))
+        int,
+        Option(
+            "terms",
+            "the degree of a polynomial or spline",
+            "D",
+            pin=None,
+            implies=("basis", "poly"),
+        ),
     ] = 3
-    count: Annotated[int, Option("RBF centres, harmonics or interior knots", "M", pin=None)] = 8
+    count: Annotated[
+        int, Option("terms", "how many RBF centres, harmonics or interior knots", "M", pin=None)
+    ] = 8
     spline_degree: int = 3
-    interactions: Annotated[bool, Option("leave out products of different inputs")] = True
-    raw_inputs: Annotated[bool, Option("penalise powers of the inputs in their own units")] = False
+    interactions: Annotated[bool, Option("terms", "leave out products of different inputs")] = True
+    raw_inputs: Annotated[
+        bool,
+        Option("terms", "penalise powers of the inputs in their own units, not mapped to [−1, 1]"),
+    ] = False
     terms: Annotated[
         tuple[str, ...],
-        Option("one more term, repeatable", "FORMULA", flag="term", label="typed terms", pin=None),
+        Option(
+            "terms",
+            "one more term, and the flag may be repeated; without --x, these are the only terms",
+            "FORMULA",
+            flag="term",
+            label="typed terms",
+            pin=None,
+        ),
     ] = ()
     model: Annotated[
         str | None,
-        Option("a ready-made curve, such as decay, in place of a basis", "NAME", pin=None),
+        Option(
+            "terms",
+            "a ready-made curve in one input, such as `decay`, in place of a basis",
+            "NAME",
+            pin=None,
+        ),
     ] = None
     parameters: tuple[Parameter, ...] = ()
     share: Annotated[
         tuple[str, ...],
         Option(
-            "parameters, or a ready-made curve's a, b and c, that are alike in every group",
+            "groups",
+            "parameters, or a ready-made curve's `a`, `b` and `c`, that are alike in every group",
             "NAME",
             label="shared by the groups",
             pin="{} shared",
@@ -107,7 +156,7 @@ class Features:
             needs="by",
         ),
     ] = ()
-    intercept: Annotated[bool, Option("fit through the origin")] = True
+    intercept: Annotated[bool, Option("inputs", "fit through the origin")] = True
     pooled: bool = False
     """Whether every group departs from a shared curve. `resolve` sets it from the penalty."""
     straight_ends: bool = False

@@ -1,4 +1,4 @@
-"""Lessons that are written in TOML, as docs/lessons.md says, and the course that is shipped."""
+"""Lessons that are written in TOML, as docs/formats.md says, and the course that is shipped."""
 
 import re
 import tomllib

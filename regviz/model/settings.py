@@ -60,18 +60,31 @@ class Data:
     source: Table | Generator
     target: Annotated[
         str,
-        Option("the target: a column, or a formula", "COL", name="y", label="target", pin="of {}"),
+        Option(
+            "inputs",
+            "the target: a column or a formula",
+            "COL",
+            name="y",
+            label="target",
+            pin="of {}",
+        ),
     ]
     power: Annotated[
         float | Literal["best"],
-        Option("Box–Cox power of the target: 0 for the log, or best", "P", usual_pin="power 1"),
+        Option(
+            "inputs",
+            "the Box–Cox power of the target: a number, with 0 for the log, or `best`",
+            "P",
+            usual_pin="power 1",
+        ),
     ] = 1.0
     loss: Annotated[
         str,
         Option(
-            "squared, huber, bisquare, quantile, logistic or poisson",
+            "loss",
+            "`squared`, `huber`, `bisquare`, `quantile`, `logistic` or `poisson`",
             "NAME",
-            default="logistic for yes or no; else squared",
+            default="logistic for yes or no, otherwise squared",
             pin="{} loss",
             usual_pin="squared error",
         ),
@@ -79,6 +92,7 @@ class Data:
     threshold: Annotated[
         float | None,
         Option(
+            "loss",
             "δ of the Huber or bisquare loss, in the target's units",
             "D",
             default="from the residuals",
@@ -90,6 +104,7 @@ class Data:
     quantile: Annotated[
         float,
         Option(
+            "loss",
             "τ: the share of the rows below the curve",
             "TAU",
             label="τ",
@@ -101,7 +116,8 @@ class Data:
     trials: Annotated[
         str | None,
         Option(
-            "the target counts successes out of these",
+            "loss",
+            "the target counts successes out of this many trials",
             "COL",
             implies=("loss", "logistic"),
             pin="out of {}",
@@ -110,6 +126,7 @@ class Data:
     exposure: Annotated[
         str | None,
         Option(
+            "loss",
             "the target counts events over this much time or size",
             "COL",
             implies=("loss", "poisson"),
@@ -119,7 +136,9 @@ class Data:
     by: Annotated[
         str | None,
         Option(
-            "the column that puts the rows in groups; with two, their combinations",
+            "groups",
+            "a category, or a number with few values, that makes the groups; with several, their "
+            "combinations",
             "COL",
             label="groups by",
             pin=None,
@@ -129,7 +148,8 @@ class Data:
     categories: Annotated[
         tuple[str, ...],
         Option(
-            "inputs of numbers that get a level for each value",
+            "inputs",
+            "numbers that get a level for each value; unlike --kind, it works on a project",
             "COL",
             label="numbers as categories",
             pin="{} as categories",
@@ -138,6 +158,7 @@ class Data:
     reference: Annotated[
         tuple[str, ...],
         Option(
+            "inputs",
             "the level that the others are compared with",
             "COL=LEVEL",
             default="the first",
@@ -148,7 +169,8 @@ class Data:
     subject: Annotated[
         str | None,
         Option(
-            "rows with one value of this column are not independent; or none",
+            "groups",
+            "rows with the same value here are not independent; or `none`",
             "COL",
             default="found in the data",
             keywords=("none",),
@@ -159,7 +181,8 @@ class Data:
     where: Annotated[
         str | None,
         Option(
-            "use only these rows, as in: year > 2007",
+            "rows",
+            "use only the rows that meet a filter, such as `year > 2007`",
             "CONDITION",
             label="filter",
             pin="where {}",
@@ -169,6 +192,7 @@ class Data:
     keep_all: Annotated[
         bool,
         Option(
+            "rows",
             "fit totals rows and missing-value codes as data",
             label="totals and missing-value codes are fitted",
             pin="all rows kept",
@@ -177,7 +201,9 @@ class Data:
     stack: Annotated[
         tuple[str, ...],
         Option(
-            "stack these columns into the target, value, beside a category, column",
+            "inputs",
+            "stack these columns into a target named `value`; the category `column` is an input "
+            "only if you name it",
             "COL",
             label="stacked",
             pin=None,
@@ -187,7 +213,8 @@ class Data:
     fill: Annotated[
         bool,
         Option(
-            "keep rows with gaps in inputs: the training mean and a term that marks the gap",
+            "rows",
+            "keep the rows that have gaps in inputs, and fill the gaps",
             label="gaps in inputs are filled",
             pin="gaps filled",
         ),
@@ -195,25 +222,32 @@ class Data:
     weights: Annotated[
         str | None,
         Option(
-            "weights on the squared residuals", "COL", pin="weighted by {}", usual_pin="unweighted"
+            "weights",
+            "weights on the squared residuals",
+            "COL",
+            pin="weighted by {}",
+            usual_pin="unweighted",
         ),
     ] = None
     weights_are: Annotated[
         WeightKind | None,
         Option(
-            "repeats of their rows, or one over each row's variance",
-            default="precisions; asked for whole numbers",
+            "weights",
+            "whether a weight repeats its row, or is one over its variance",
+            default="precisions; asked if they are whole numbers",
             needs="weights",
             pin=None,
         ),
     ] = None
     sigma: Annotated[
-        str | None, Option("error bars: the known SD of each row", "COL", label="error bars")
+        str | None,
+        Option("weights", "error bars: the known SD of each row", "COL", label="error bars"),
     ] = None
     split: Annotated[
         str | None,
         Option(
-            "train on the rows marked T, true, 1 or train; or none",
+            "validation",
+            "train on the rows marked T, true, 1 or train, and test on the others; or `none`",
             "COL",
             default="found in the data",
             keywords=("none",),
@@ -221,12 +255,13 @@ class Data:
         ),
     ] = None
     test_fraction: Annotated[
-        float, Option("hold out a seeded share of the rows", "F", pin=None)
+        float, Option("validation", "hold out this share of the rows, at random", "F", pin=None)
     ] = 0.0
     order: Annotated[
         str | None,
         Option(
-            "folds look only forward in this column; or none",
+            "validation",
+            "the column of time, so that folds look only forward; or `none`",
             "COL",
             default="found in the data",
             keywords=("none",),
@@ -234,12 +269,14 @@ class Data:
         ),
     ] = None
     test_last: Annotated[
-        float, Option("hold out the last share of the rows in that order", "F", pin=None)
+        float,
+        Option("validation", "hold out this share of the rows, the last in time", "F", pin=None),
     ] = 0.0
     cv: Annotated[
         int | Literal["loo"] | None,
         Option(
-            "cross-validate in K seeded folds, or loo",
+            "validation",
+            "cross-validate in K random folds, or `loo` to leave one out",
             "K",
             default="10, when choosing",
             label="folds",
@@ -248,10 +285,23 @@ class Data:
     ] = None
     folds: Annotated[
         str | None,
-        Option("cross-validate in the folds of this column", "COL", label="folds by", pin=None),
+        Option(
+            "validation",
+            "cross-validate in the folds that this column names",
+            "COL",
+            label="folds by",
+            pin=None,
+        ),
     ] = None
     split_seed: Annotated[
-        int, Option("for splits, folds and generated data", "S", name="seed", pin=None)
+        int,
+        Option(
+            "validation",
+            "the seed for splits, folds and generated data",
+            "S",
+            name="seed",
+            pin=None,
+        ),
     ] = 0
     excluded: RowSet = NO_ROWS
     moved: tuple[tuple[int, Cells], ...] = ()
@@ -276,12 +326,19 @@ class Penalization:
 
     penalty: Annotated[
         str,
-        Option("none, ridge, lasso, elastic-net, subset, pcr, smooth or pooling", "NAME", pin=None),
+        Option(
+            "penalty",
+            "`none`, `ridge`, `lasso`, `elastic-net`, `subset`, `pcr` (principal components), "
+            "`smooth` or `pooling`",
+            "NAME",
+            pin=None,
+        ),
     ] = "none"
     lam: Annotated[
         float | None,
         Option(
-            "a number, min, 1se, aic or bic",
+            "penalty",
+            "λ: a number, or the rule `min`, `1se`, `aic` or `bic`",
             "L",
             flag="lambda",
             default="min",
@@ -293,7 +350,8 @@ class Penalization:
     size: Annotated[
         int | None,
         Option(
-            "how many terms or components: a number, min, 1se, aic or bic",
+            "penalty",
+            "how many terms or components: a number, or a rule as for λ",
             "K",
             default="min",
             keywords=get_args(Rule),
@@ -301,26 +359,45 @@ class Penalization:
             pin=None,
         ),
     ] = None
-    df: Annotated[float | None, Option("set lambda by the degrees of freedom", "D", pin=None)] = (
-        None
-    )
+    df: Annotated[
+        float | None,
+        Option(
+            "penalty",
+            "set λ by the degrees of freedom, without the intercept; for ridge, smooth and pooling",
+            "D",
+            pin=None,
+        ),
+    ] = None
     mix: Annotated[
         float,
         Option(
-            "the elastic net's share of lasso", "A", implies=("penalty", "elastic-net"), pin=None
+            "penalty",
+            "the elastic net's share of lasso",
+            "A",
+            implies=("penalty", "elastic-net"),
+            pin=None,
         ),
     ] = 0.5
-    refit: Annotated[bool, Option("refit the selected terms by least squares", pin=None)] = False
+    refit: Annotated[
+        bool, Option("penalty", "refit the selected terms by least squares", pin=None)
+    ] = False
     standardize: Annotated[
         bool,
         Option(
-            "penalise the terms without scaling them", label="standardised", pin="not standardised"
+            "penalty",
+            "penalise the terms without scaling them",
+            label="standardised",
+            pin="not standardised",
         ),
     ] = True
     unpenalized: Annotated[
         tuple[str, ...],
         Option(
-            "terms exempt from the penalty", "TERM", label="unpenalised", pin="{} not penalised"
+            "penalty",
+            "terms exempt from the penalty",
+            "TERM",
+            label="unpenalised",
+            pin="{} not penalised",
         ),
     ] = ()
 
@@ -359,12 +436,15 @@ class Settings:
     pins: "tuple[Settings, ...]" = ()
     """Earlier fits kept for comparison, each with the data that it was made on."""
     robust_errors: Annotated[
-        bool, Option("HC3 standard errors and tests, which allow for uneven noise", pin=None)
+        bool,
+        Option("weights", "HC3 standard errors and tests, which allow for uneven noise", pin=None),
     ] = False
     overturn: Annotated[
         str | None,
         Option(
-            "find the rows that carry this coefficient; or none",
+            "weights",
+            "find the rows that carry this coefficient or parameter, or `none`; the fit keeps all"
+            " its rows",
             "TERM",
             label="rows that carry",
             keywords=("none",),
@@ -374,6 +454,7 @@ class Settings:
     fan: Annotated[
         bool,
         Option(
+            "loss",
             "draw the quantiles 10, 25, 50, 75 and 90% too",
             label="fan of quantiles",
             implies=("loss", "quantile"),

@@ -1,4 +1,4 @@
-"""The .regviz file: a zip archive of one JSON document and raw arrays. See docs/projects.md."""
+"""The .regviz file: a zip archive of one JSON document and raw arrays. See docs/formats.md."""
 
 import json
 import os

@@ -112,13 +112,21 @@ OPTIONS = {row.field: row for row in _ROWS}
 
 _PAIR_OPTIONS = (
     Option(
-        "names in the terms: fitted, or held at the value",
+        "terms",
+        "names in the typed terms: fitted, or held at the value; `hill[B]=1` is for one group",
         "NAME[=VALUE]",
         name="parameters",
         flag="parameter",
     ),
-    Option("a point for the search to try besides its own", "NAME=VALUE", name="start"),
-    Option("controls of generated data, such as n or noise", "NAME=VALUE", name="set"),
+    Option(
+        "terms",
+        "a further point at which to start the search for parameters",
+        "NAME=VALUE",
+        name="start",
+    ),
+    Option(
+        "rows", "controls of a generated example, such as `n` or `noise`", "NAME=VALUE", name="set"
+    ),
 )
 NAMED_OPTIONS = {row.name: row for row in OPTIONS.values()} | {
     option.name: OptionField("", TEXTS, (), option) for option in _PAIR_OPTIONS

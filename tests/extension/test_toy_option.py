@@ -17,7 +17,7 @@ def test_one_field_makes_an_option_everywhere(tmp_path):
     )
     assert run.returncode == 0, run.stderr.decode()
     seen = json.loads(run.stdout.splitlines()[-1])
-    assert "| `--toy-level N` | how playful the fit is | 1 |" in seen["flags"]
+    assert "--toy-level N how playful the fit is (default: 1)" in seen["flags"]
     assert "toy_level" in seen["keywords"]
     assert (seen["api"], seen["lesson"], seen["project"]) == (4, 5, 7)
     assert "“toy_level” must be a whole number" in seen["refusal"]

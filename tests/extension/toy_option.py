@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 LAST_FIELD = "    withheld: RowSet = NO_ROWS\n"
-TOY_FIELD = '    toy_level: Annotated[int, Option("how playful the fit is", "N")] = 1\n'
+TOY_FIELD = '    toy_level: Annotated[int, Option("rows", "how playful the fit is", "N")] = 1\n'
 
 
 def import_settings_with_toy():
@@ -23,7 +23,7 @@ def import_settings_with_toy():
 
 def observe():
     import regviz
-    from regviz.cli.arguments import flag_table
+    from regviz.cli.arguments import build_parser
     from regviz.cli.main import main
     from regviz.figures.parts.pins import names_apart
     from regviz.lessons.reading import read_lesson
@@ -39,7 +39,7 @@ def observe():
     except TypeError as error:
         refusal = str(error)
     return {
-        "flags": flag_table(),
+        "flags": " ".join(build_parser("fit").format_help().split()),
         "keywords": list(inspect.signature(regviz.fit).parameters),
         "api": regviz.fit(example="sine", toy_level=4)._fit.settings.data.toy_level,
         "refusal": refusal,

@@ -1,24 +1,21 @@
 """The table of options, and the rules that every way in shares."""
 
 import re
-from pathlib import Path
 
 import pytest
 
 import regviz
 from regviz.analysis.workspace import Workspace
-from regviz.cli.arguments import flag_table
 from regviz.features.bases.catalog import BASES
 from regviz.lessons.controls import is_done
 from regviz.lessons.reading import read_lesson
 from regviz.model import resolved
+from regviz.model.losses.catalog import LOSSES
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.workflow.edits import edited
 from regviz.workflow.examples import example
 from regviz.workflow.options import OPTIONS
 from regviz.workflow.request import request
-
-DOCS = Path(__file__).parents[2] / "docs"
 
 
 def step(folder, lines, name="sine", form=2):
@@ -29,16 +26,11 @@ def step(folder, lines, name="sine", form=2):
     return read_lesson(path).steps[0]
 
 
-def test_the_docs_name_every_model_flag():
-    page = (DOCS / "command-line.md").read_text("utf-8")
-    flags = set(re.findall(r"`(--[a-z-]+)", flag_table()))
-    assert len(flags) > 30
-    assert flags <= set(re.findall(r"--[a-z-]+", page))
-
-
-@pytest.mark.parametrize(("field", "catalogue"), [("basis", BASES), ("penalty", PENALTIES)])
+@pytest.mark.parametrize(
+    ("field", "catalogue"), [("basis", BASES), ("loss", LOSSES), ("penalty", PENALTIES)]
+)
 def test_the_help_names_the_whole_catalogue(field, catalogue):
-    assert set(re.split(", | or ", OPTIONS[field].option.help)) == set(catalogue)
+    assert set(re.findall("`(.+?)`", OPTIONS[field].option.help)) == set(catalogue)
 
 
 def test_fit_suggests_the_name_of_a_mistyped_option():

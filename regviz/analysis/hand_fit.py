@@ -9,6 +9,7 @@ import numpy as np
 from regviz.base.arrays import Floats
 from regviz.base.memo import lazy
 from regviz.model.fit import FittedModel
+from regviz.solvers.decompositions import column_norms
 
 Guess: TypeAlias = tuple[tuple[str, float], ...]
 """Coefficients as penalised, by term. Those that it lacks are 0, which gives the flat mean."""
@@ -68,13 +69,13 @@ def pulls(fit: FittedModel, terms: Floats) -> Floats:
     """
     problem = fit.problem
     columns = problem.to_stable(np.eye(len(problem.scale)))
-    at = (terms - problem.centre[:-1]) @ columns.T
+    # At length 1, terms of any size can be squared.
+    lengths = np.where(problem.constant, np.inf, column_norms(problem.scaled_terms))
+    at = (terms - problem.centre[:-1]) @ columns.T / lengths
+    Z, weight = problem.scaled_terms / lengths, problem.rows.weight
     # A slight ridge keeps the pull smooth, and the steps small, where terms are nearly collinear.
-    Z, weight = problem.scaled_terms, problem.rows.weight
-    gram = Z.T @ Z
-    gram += np.diag(np.diag(gram) * 0.01 + problem.constant)
-    steps = np.linalg.solve(gram, (at * ~problem.constant).T).T
+    steps = np.linalg.solve(Z.T @ Z + 0.01 * np.eye(len(lengths)), at.T).T
     level = np.full(len(terms), problem.intercept / weight)
     rise = level + (steps * at).sum(axis=1)
     with np.errstate(divide="ignore", invalid="ignore"):
-        return np.asarray(np.column_stack([level, steps]) / rise[:, None])
+        return np.asarray(np.column_stack([level, steps / lengths]) / rise[:, None])

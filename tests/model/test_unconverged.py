@@ -1,5 +1,7 @@
 """A fit that has not converged, in a fold or along a path, is never shown or chosen."""
 
+from itertools import count
+
 import numpy as np
 import pytest
 
@@ -12,7 +14,9 @@ from regviz.data.frames import as_table
 from regviz.figures.catalog import describe
 from regviz.figures.core.scene import Look, Scene
 from regviz.model import linearization
+from regviz.model.losses.fitting import quantile_path
 from regviz.model.losses.fitting.reweighting import Attempt, ReweightedPath
+from regviz.model.nonlinear import any_loss
 from regviz.model.settings import Data, Settings
 
 RNG = np.random.default_rng(0)
@@ -77,3 +81,38 @@ def test_errors_by_subject_do_not_use_refits_that_failed(monkeypatch):
     stepped = errors()
     monkeypatch.setattr(linearization, "_MOST_REFITS", 0)
     assert stepped == pytest.approx(errors()) and stepped != pytest.approx(refitted)
+
+
+@pytest.mark.parametrize("loss", ["huber", "bisquare"])
+def test_a_fold_whose_search_for_parameters_stops_early_gives_no_error(monkeypatch, loss):
+    x = np.linspace(0, 5, 60)
+    data = {"x": x, "y": 4 * np.exp(-x) + X[0] / 5}
+
+    def fit():
+        return regviz.fit(data, "y", terms=["exp(-k*x)"], parameters=["k"], loss=loss, cv=3)
+
+    assert fit().cv_loss > 0
+    descend = any_loss._Descent._descend
+    monkeypatch.setattr(
+        any_loss._Descent, "_descend", lambda d, at: descend(d, at) if d.weights is None else at
+    )
+    with pytest.warns(regviz.RegvizWarning, match="a fold did not converge"):
+        assert fit().cv_loss is None
+
+
+def test_the_errors_of_a_quantile_do_not_use_refits_that_failed(monkeypatch):
+    def errors(every):
+        calls = count(1)
+
+        def failing(program, start=None, near=None):
+            solution = solve(program, start, near)
+            has_failed = near is not None and next(calls) % every == 0
+            return solution._replace(beta=1e6 * near, is_optimal=False) if has_failed else solution
+
+        monkeypatch.setattr(quantile_path, "solve", failing)
+        return regviz.fit(DATA, "y", ["a", "b"], loss="quantile").std_errors
+
+    solve = quantile_path.solve
+    assert errors(every=50) == pytest.approx(errors(every=1000), rel=0.05)
+    with pytest.raises(regviz.RegvizError, match="40 of the bootstrap’s 200 refits did not"):
+        errors(every=5)

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -85,6 +86,7 @@ def validate(
         return
     sample = reduced.sample
     total, by_count = sample.fold_count, sample.deals_copies and sample.data.cv == "loo"
+    folds: Iterator[tuple[Any, ...]]
     if fitted_names(reduced.features):
         folds = refit_folds(reduced, path.penalization)
     elif len(far):
@@ -95,9 +97,12 @@ def validate(
     errors, weights = np.empty((total, len(values))), np.empty(total)
     unconverged = np.zeros(len(values), bool)
 
-    def tested(pose: Callable[[], Problem], held_out: ReducedRows) -> tuple[Floats, float, Mask]:
+    def tested(
+        pose: Callable[[], Problem], held_out: ReducedRows, has_parameters_settled: bool = True
+    ) -> tuple[Floats, float, Mask]:
         problem = pose()
-        fits = build_path(problem, path.penalization).at(values).finished()
+        fits = build_path(problem, path.penalization).at(values)
+        fits = (fits if has_parameters_settled else replace(fits, converged=False)).finished()
         error = total_loss(problem, held_out, fits) / held_out.weight
         return error, held_out.weight, fits.unconverged
 

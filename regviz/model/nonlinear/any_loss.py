@@ -5,7 +5,7 @@ curve's linear approximation, which is the method of Gauss and Newton.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -17,6 +17,7 @@ from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.errors import RegvizError
 from regviz.features.parameters.parametric import Parametric
 from regviz.features.spec import Features
+from regviz.model.criteria import rounding_error
 from regviz.model.likelihood.weights import WorkingWeights
 from regviz.model.losses.catalog import build_path
 from regviz.model.losses.fitting.reweighting import ReweightedPath, Working
@@ -25,15 +26,18 @@ from regviz.model.losses.squared import Gaussian
 from regviz.model.nonlinear import parameters
 from regviz.model.nonlinear.parameters import fitted_names, values_of, with_gradient, with_values
 from regviz.model.problem import Coefficients, Problem
-from regviz.model.reduced_design import Fold, ReducedDesign
+from regviz.model.reduced_design import ReducedDesign
 from regviz.model.rows.sample import Sample
 from regviz.model.settings import Penalization
 from regviz.solvers.nonlinear.projection import LARGEST_TERM
+from regviz.solvers.reduction import ReducedRows
 
 _MOST_STEPS, _MOST_HALVINGS, _MOST_ROUNDS = 60, 10, 12
 # Another start is followed if it is not this near the best so far, nor this many times worse.
 _NEAR, _PROMISING = 0.02, 1.5
 _NO_GAIN, _SETTLED, _CAP = 1e-14, 1e-6, 3.5
+# A search has converged if one more step promises less than this share of J.
+_LITTLE_GAIN = 1e-5
 _FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS, _FAR_MEDIANS, _LITTLE = 5, 201, 6.0, 1e-6
 _PLAIN = Penalization()
 
@@ -98,16 +102,23 @@ def problem_for_knob(reduced: ReducedDesign) -> Problem:
     return with_gradient(reduced, point.fit.stable[0]).problem(_PLAIN)
 
 
-def refit_folds(reduced: ReducedDesign, penalization: Penalization) -> Iterator[Fold]:
-    """As `ReducedDesign.fold_problems`, with the parameters fitted again in each fold."""
+def refit_folds(
+    reduced: ReducedDesign, penalization: Penalization
+) -> Iterator[tuple[Callable[[], Problem], ReducedRows, bool]]:
+    """As `ReducedDesign.fold_problems`, with the parameters fitted again in each fold.
+
+    The last part says whether the search for them has converged.
+    """
     sample = reduced.sample
     for kept, tested in parameters.fold_weights(sample):
         if isinstance(sample.likelihood, Loss):
             descent = _Descent(sample, kept)
-            fold = descent.improve(descent.at(reduced.features)).reduced
+            best = descent.improve(descent.at(reduced.features))
+            fold, has_converged = best.reduced, descent.has_converged(best)
         else:
-            fold = ReducedDesign(sample, parameters.refit(reduced, kept))
-        yield partial(fold.pose, fold.reweighted(kept), penalization), fold.reweighted(tested)
+            fold, has_converged = ReducedDesign(sample, parameters.refit(reduced, kept)), True
+        pose = partial(fold.pose, fold.reweighted(kept), penalization)
+        yield pose, fold.reweighted(tested), has_converged
 
 
 def total_losses(
@@ -181,12 +192,26 @@ class _Descent(NamedTuple):
         # An optimum that is improved again must stay the very same.
         return best if best.total < start.total * (1 - _NO_GAIN) else start
 
+    def has_converged(self, point: _Point) -> bool:
+        """A break may lie on a kink of J, where the promise of a step means nothing."""
+        reduced = point.reduced
+        if not math.isfinite(point.total):
+            return False
+        if Parametric.of(reduced.design, fitted_names(reduced.features)).break_input:
+            return True
+        gain = point.total - self._linearized(point, point.path.working_at(point.fit)).total
+        rounding = 100 * rounding_error(reduced) * point.path.rows.weight
+        return gain <= _LITTLE_GAIN * point.total + rounding
+
+    def _linearized(self, point: _Point, near: Working) -> _Point:
+        return self._solve(with_gradient(point.reduced, point.fit.stable[0]), near)
+
     def _descend(self, point: _Point) -> _Point:
         features = point.reduced.features
         names = fitted_names(features)
         for _ in range(_MOST_STEPS if math.isfinite(point.total) else 0):
             near = point.path.working_at(point.fit)
-            linear = self._solve(with_gradient(point.reduced, point.fit.stable[0]), near)
+            linear = self._linearized(point, near)
             if not linear.total < point.total * (1 - _NO_GAIN):
                 break
             step = linear.fit.stable[0, -len(names) :]

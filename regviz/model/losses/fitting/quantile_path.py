@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regviz.base.arrays import Floats, Ints, Mask
-from regviz.base.errors import RegvizError
+from regviz.base.errors import NotApplicable, RegvizError
 from regviz.base.limits import require_memory
 from regviz.base.memo import Memo, lazy
 from regviz.base.notes import WarningNote
@@ -31,6 +31,7 @@ from regviz.solvers.quantile.solve import Solution, dual_values, is_unique, solv
 
 _MOST_KEPT = 512
 _RESAMPLES, _MOST_RESAMPLED_TERMS, _LEAST_WEIGHT = 200, 100, 1e-6
+_MOST_FAILURES = 10
 # Up to this size, a resample is solved sooner by pivoting from the fit.
 _MOST_PIVOTED_CELLS = 20_000
 # A stronger ridge than this leaves nothing but rounding, and might overflow.
@@ -259,13 +260,13 @@ class QuantilePath(ReweightedPath):
         """Return the changes in the intercept and stable coefficients under random weights.
 
         Each row or subject gets an exponential weight (Jin, Ying and Wei, 2001). Unlike drawing
-        rows, that never leaves a term without them.
+        rows, that never leaves a term without them. A refit that does not converge is left out.
         """
         program, solution, _ = self.final(0.0)
         rng, rows = stream(seed, streams.BOOTSTRAP), self.rows
         counts = rows.weights / self.loss.weights.precision_of(rows.places)
         changes = np.zeros((_RESAMPLES, 1 + len(self._plain.moves.stable)))
-        first = 1 - self.problem.intercept
+        first, converged = 1 - self.problem.intercept, np.zeros(_RESAMPLES, bool)
         for index, change in enumerate(changes):
             checkpoint(index / _RESAMPLES)
             if subjects is None:
@@ -275,8 +276,15 @@ class QuantilePath(ReweightedPath):
             drawn = np.maximum(drawn, _LEAST_WEIGHT)
             other = replace(program, up=program.up * drawn, down=program.down * drawn)
             start = solution.vertex if program.X.size < _MOST_PIVOTED_CELLS else None
-            moved = solve(other, start, solution.beta).beta - solution.beta
+            beta, _, converged[index] = solve(other, start, solution.beta)
+            moved = beta - solution.beta
             change[first:] = moved * self._unit if np.abs(moved).max() > _TIED else 0.0
+        if (failures := np.count_nonzero(~converged)) > _MOST_FAILURES:
+            raise NotApplicable(
+                f"{failures} of the bootstrap’s {_RESAMPLES} refits did not converge, so there are "
+                "no standard errors. Use fewer terms."
+            )
+        changes = changes[converged]
         stable = changes[:, 1:] @ self._plain.moves.stable
         return np.column_stack([changes[:, 0] - stable @ self.problem.centre[:-1], stable])
 

@@ -1,296 +1,303 @@
-"""A seeded user who works the real controls without waiting, and checks at each pause."""
+"""A seeded user who works whatever controls the window has, and often does not wait."""
 
 import random
+import time
+from collections import Counter
+from functools import partial
 
-from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtGui import QAction, QContextMenuEvent, QEnterEvent, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QPushButton, QSlider, QToolButton
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractSpinBox,
+    QApplication,
+    QComboBox,
+    QDialog,
+    QFileDialog,
+    QLineEdit,
+    QPlainTextEdit,
+    QSlider,
+)
 from shiboken6 import isValid
 
-from regviz.features.parameters.ready_made import MODELS
-from regviz.figures.topics import TOPICS
-from regviz.gui.dialogs.export_dialog import ExportDialog
-from regviz.gui.widgets.choices import Check, Choice
-from regviz.gui.widgets.picker import Picker
+from regviz.gui.panels.data_controls.rows import FilterEditor
+from regviz.gui.panels.formula_field import FormulaField
+from regviz.gui.views.canvas import Canvas
+from regviz.gui.views.title_bar import Title
 from regviz.gui.widgets.slider import Slider
 from tests.gui.driver import LEFT, PLAIN, User
+from tests.gui.fresh_picture import stale_parts
+from tests.gui.random_controls import all_controls, ancestors, items_of, name_of, usable_controls
+from tests.gui.random_files import write_files
 
-EXAMPLES = (
-    "Sine + noise",
-    "Step",
-    "Two inputs",
-    "Two inputs that interact",
-    "Your own function",
-    "Sparse polynomial",
-    "Blank canvas",
-    "State crime",
-    "Palmer penguins",
-    "Palmer penguins",
-    "Engel’s households",
+KEYS = [
+    Qt.Key[f"Key_{name}"]
+    for name in ["Left", "Up", "PageDown", "Space", "Return", "Plus", "N", "Delete"]
+]
+NUMBERS = ("0", "1", "2", "5", "12", "0.3", "0.9", "-1", "1e-9", "x", "")
+WORDS = (*NUMBERS, "-2", "300", "1e9", "2020-06-30", "B2:C9", "<b>a & $b", "{degree}")
+# Each {} is the name of a column.
+FILTERS = ("", "{} > 2", "{} < 20", "{} > 1e9", '{} == "A"', '{} != "west"', "(")
+FORMULAS = (
+    *("log({})", "{} / 1000", "sqrt({})", "1 / {}", "{}^2", "{} * {}", "{}^3 - {}", "1e200*{}"),
+    *("exp(-k*{})", "sin(w*{})", "abs({}-c)", "{}^p", "k", "0", "1 +", ""),
 )
-ACTIONS = (
-    "Undo",
-    "Undo",
-    "Redo",
-    "Pin This Fit",
-    "Remove All Pins",
-    "Exclude Selected Rows",
-    "Restore Excluded Rows",
-    "Reset Zoom",
-    "Copy as Text",
-)
-KEYS = [Qt.Key[f"Key_{name}"] for name in ("Left", "Up", "PageDown", "Space", "Return", "Plus")]
-TYPED = ("0", "1", "2", "5", "0.3", "-1", "1e-9", "x", "41")
-FILTERS = ("", "year > 2007", 'species == "Gentoo"', "year > 3000", "t < 20", "poverty > 12", "(")
-FORMULAS = ("log(year)", "body_mass_g / 1000", "sqrt(t)", "log(t)", "1 / income", "urban^2", "1 +")
-TERMS = ("exp(-k*x)", "sin(w*x)", "abs(x-c)", "x^p", "k")
-TRUTHS = ("x^3 - x", "1/x", "log(x - 4)", "1e200*x", "0", "exp(", "")
-ENDS = ("", "0", "-2", "0.5", "3", "1e9", "2020-06-30", "x")
-CURVES = [model.title for model in MODELS.values()]
-# How far up its slider a control is taken, so that a run is about the window and not about waiting.
-REACH = {"n": 0.4, "count": 0.25, "degree": 0.4, "size": 0.3}
+# How far up its slider a size is mostly taken, so that a run is not spent in waiting.
+REACH, FAR = 0.4, 0.04
+# The share of the times that an item is taken when it comes up. These write for many seconds.
+SELDOM = {"Quit": 0, "Sweep": 0.2, "Whole Lesson": 0.1, "Report": 0.3, "Live Page": 0.4}
 
 
-def _turn():
+def turn():
     QApplication.processEvents()
     # Only a running event loop does this by itself.
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
 class RandomUser(User):
+    """`uses` counts the controls by name, and `seen` has the names of all that were ever there."""
+
     def __init__(self, window, seed, folder):
         super().__init__(window)
-        self.random, self.folder, self.checks = random.Random(seed), folder, 0
-        self.files = [folder / "good.csv", folder / "bad.csv"]
-        rows = (f"2020-{t % 12 + 1:02}-{t // 12 + 1:02};{'ab'[t % 2]};{t};" for t in range(30))
-        lines = (f"{row}{t * t % 17 - 1},5\n" for t, row in enumerate(rows))
-        self.files[0].write_text("day;g;t;v\n" + "".join(lines))
-        self.files[1].write_bytes(bytes(range(256)))
-        for section in window.sidebar.sections:
-            section.unfold.setChecked(True)
+        self.random, self.folder = random.Random(seed), folder
+        self.files, self.saved = write_files(folder, seed), []
+        self.uses, self.seen = Counter(), set()
 
     def act(self):
-        moves = {
-            self._sidebar: 30,
-            self._penalty: 6,
-            self._columns: 5,
-            self._parameters: 6,
-            self._page: 6,
-            self._plot: 10,
-            self._style: 3,
-            self._title: 2,
-            self._present: 0.5,
-            self._keys: 3,
-            self._tab: 2,
-            self._menu: 6,
-            self._data: 2,
-            self._copy: 0.15,
-            self._export: 0.1,
-            self._save: 0.1,
-        }
-        self.random.choices(list(moves), moves.values())[0]()
-        _turn()
+        self.choose_move()[1]()
+        turn()
+
+    def choose_move(self):
+        """Return the name of a move, and the function that makes it."""
+        window, chance = self.window, self.random.random()
+        if popup := QApplication.activePopupWidget():
+            return self._within(popup, popup.close, 0.35)
+        if isinstance(dialog := QApplication.activeModalWidget(), QFileDialog):
+            return "name a file", partial(self._name_file, dialog)
+        if dialog or ((dialogs := self._dialogs()) and chance < 0.6 and (dialog := dialogs[0])):
+            return self._within(dialog, dialog.close, 0.12)
+        if (chance := self.random.random()) < 0.012:
+            path = self.random.choice(self.files + self.saved[-2:])
+            return f"open {path.name}", partial(window.opening.open_path, path)
+        if chance < 0.025:
+            return "tab", self._tab
+        if chance < 0.07:
+            keyed = [a for a in window.actions() if a.shortcuts() and a.isEnabled()]
+            return self._use(self._least_used(keyed))
+        if chance < 0.2 and (views := window.pages.views):
+            view = self.random.choice(views)
+            # The pointer brings the tools of a plot into sight.
+            QApplication.sendEvent(view, QEnterEvent(QPointF(), QPointF(), QPointF()))
+            return self._within(view, turn, 0)
+        return self._use(self._least_used(self._controls_of_a_part()))
+
+    def wait_briefly(self):
+        """Wait for the picture most of the time, since many controls appear only with it."""
+        deadline = time.monotonic() + self.random.choice([0, 0.1, 0.5])
+        self.until(lambda: not self.scheduler.behind or time.monotonic() > deadline)
+
+    def let_go(self):
+        """End whatever would keep the window changing, or keep a drag going."""
+        if popup := QApplication.activePopupWidget():
+            popup.close()
+        for slider in self.window.findChildren(Slider):
+            slider.stop()
+        for view in self.window.pages.views:
+            view.canvas.ring.leave()
 
     def pause_and_check(self):
+        self.let_go()
         self.settle()
-        self.assert_picture_is_current()
-        self.checks += 1
+        assert not (stale := self.find_stale()), stale
 
-    def _some(self, widgets):
-        usable = [w for w in widgets if w.isVisible() and w.isEnabled()]
-        return self.random.choice(usable) if usable else None
+    def find_stale(self):
+        """Return a line for each thing on the screen that a fresh fit would not give."""
+        if self.scheduler.behind or self.document.dragging:
+            return ["the window is idle, but it is behind or in a drag"]
+        self.seen.update(map(name_of, all_controls(self.window)))
+        return [*self.stale_sliders(), *stale_parts(self.window)]
 
-    def _sidebar(self):
-        controls = {
-            c: field for s in self.window.sidebar.sections for field, c in s.controls.items()
+    def stale_sliders(self):
+        for section in self.window.sidebar.sections:
+            for field, control in section.controls.items():
+                is_shown = control.isVisible() and isinstance(control, Slider)
+                if is_shown and self._position(field) not in (control.value, None):
+                    yield f"slider of {field}: {control.value}, not {self._position(field)}"
+        panel, fitted = self.window.sidebar.features.parameters, self.fit.parameters
+        for name, slider in panel.sliders.items():
+            if slider.isVisible() and slider.value != fitted.get(name):
+                yield f"slider of a parameter: {name} is {slider.value}, not {fitted.get(name)}"
+
+    @property
+    def unused(self):
+        return sorted(self.seen - self.uses.keys())
+
+    def _dialogs(self):
+        return [dialog for dialog in self.window.findChildren(QDialog) if dialog.isVisible()]
+
+    def _controls_of_a_part(self):
+        window, parts = self.window, {}
+        shares = {window.sidebar: 12, window.pages: 5, window.top_bar: 2.5, None: 2}
+        shares |= {window.desk: 4, window.step_desk: 3, window.lesson_strip: 4}
+        for control in usable_controls(window):
+            part = next((part for part in ancestors(control) if part in shares), None)
+            parts.setdefault(part, []).append(control)
+        return parts[self.random.choices(list(parts), [shares[part] for part in parts])[0]]
+
+    def _least_used(self, controls):
+        """Choose one at random, the rarely used ones more often."""
+        weights = [(1 + self.uses[name_of(control)]) ** -0.5 for control in controls]
+        return self.random.choices(controls, weights)[0]
+
+    def _within(self, part, leave, chance):
+        controls = list(usable_controls(part))
+        if not controls or self.random.random() < chance:
+            return f"leave {type(part).__name__}", leave
+        return self._use(self._least_used(controls))
+
+    def _use(self, control):
+        self.uses[name := name_of(control)] += 1
+        moves = {
+            QAction: self._trigger,
+            QAbstractButton: self._press,
+            QSlider: self._slide,
+            QComboBox: self._pick,
+            QLineEdit | QAbstractSpinBox | QPlainTextEdit: self._type,
+            QAbstractItemView: self._click_a_row,
+            Canvas: self._work_plot,
+            object: self._drag_or_click,
         }
-        field = controls[control := self._some(controls)]
-        if isinstance(control, Slider) and self.random.random() < 0.2:
-            control.field.selectAll()
-            QTest.keyClicks(
-                control.field, self.random.choice(TYPED[:-1] if field == "count" else TYPED)
-            )
-            QTest.keyClick(control.field, Qt.Key.Key_Return)
-        elif isinstance(control, Slider):
-            reach = REACH.get(field, 1) * control.groove.width()
-            self._drag(control.groove, lambda: QPoint(round(self.random.random() * reach), 10))
-        elif isinstance(control, Choice):
-            self._pick(control)
-        elif isinstance(control, Picker) and control.names:
-            self._tick(control)
-        elif field == "where" or field.endswith("_formula"):
-            self._type(control.field, FILTERS if field == "where" else FORMULAS)
-        elif field == "truth":
-            self._type(control.field, TRUTHS)
-        elif field == "low":
-            self._type(self.random.choice([control.low, control.high]), ENDS)
-        elif isinstance(control, Check | QPushButton):
-            control.click()
-        elif button := self._some(
-            control.findChildren(QToolButton) or self.window.sidebar.choosing.buttons.values()
-        ):
-            button.click()
+        return name, partial(next(m for k, m in moves.items() if isinstance(control, k)), control)
 
-    def _columns(self):
-        data = self.window.sidebar.data
-        if answer := self._some(data.problem.buttons):
-            answer.click()
-        elif not data.controls["inputs"].isVisible():
-            self.window.opening.open_path(self.files[0])
-        elif self.random.random() < 0.3:
-            self._type(data.columns.new_input.field, FORMULAS)
-        elif self.random.random() < 0.4:
-            data.columns.power.opener.click()
+    def _trigger(self, action):
+        shares = (share for word, share in SELDOM.items() if word in name_of(action))
+        if self.random.random() < next(shares, 1):
+            action.trigger()
+
+    def _press(self, button):
+        menu = button.choices if isinstance(button, Title) else getattr(button, "menu", bool)()
+        if menu:
+            self._choose_from(menu)
         else:
-            self._pick(data.controls["by"])
-
-    def _parameters(self):
-        features = self.window.sidebar.features
-        controls, chance = features.parameters, self.random.random()
-        if not controls.isVisible() or chance < 0.1:
-            if self.random.random() < 0.4:
-                self._type(features.controls["terms"].field, TERMS)
-            else:
-                self._pick(features.controls["basis"], self.random.choice(CURVES))
-        elif chance < 0.7:
-            if slider := self._some(controls.sliders.values()):
-                groove = slider.groove
-                self._drag(groove, lambda: QPoint(self.random.randrange(groove.width()), 10))
-        elif button := self._some([controls.best, *controls.holds.values()]):
             button.click()
 
-    def _type(self, line, texts):
-        line.selectAll()
-        QTest.keyClick(line, Qt.Key.Key_Backspace)
-        QTest.keyClicks(line, self.random.choice(texts))
-        QTest.keyClick(line, Qt.Key.Key_Return)
+    def _choose_from(self, menu):
+        """A menu that holds controls stays open, for the next moves."""
+        menu.popup(QPoint(50, 50))
+        if not (items := [i for i in items_of(menu) if i.isVisible() and i.isEnabled()]):
+            return
+        item = self._least_used(items)
+        self.uses[name_of(item)] += 1
+        menu.close()
+        if item.menu():
+            self._choose_from(item.menu())
+        else:
+            self._trigger(item)
 
-    def _tick(self, picker):
-        picker.menu().popup(QPoint())
-        row = picker.list.visualItemRect(
-            picker.list.item(self.random.randrange(picker.list.count()))
-        )
-        QTest.mouseClick(picker.list.viewport(), LEFT, PLAIN, row.center())
-        picker.menu().close()
+    def _slide(self, groove):
+        scale = getattr(groove.parent(), "scale", None)
+        is_size = scale and scale.whole and scale.high > 20 and self.random.random() > FAR
+        reach = (REACH if is_size else 1) * groove.width()
+        if self.random.random() < 0.15:
+            groove.setFocus()
+            self._keys(groove, self.random.choices([Qt.Key.Key_Left, Qt.Key.Key_Right], k=3))
+        else:
+            self._drag(groove, lambda: QPoint(round(self.random.random() * reach), 10))
 
-    def _penalty(self):
-        self._some(self.control("penalty").buttons.values()).click()
+    def _pick(self, choice):
+        model = choice.model()
+        rows = [
+            i for i in range(choice.count()) if model.flags(model.index(i, 0)) & Qt.ItemIsEnabled
+        ]
+        if rows:
+            choice.setCurrentIndex(index := self.random.choice(rows))
+            choice.activated.emit(index)
 
-    def _page(self):
-        self.window.pages.show_topic(self.random.choice([*TOPICS, *["explore"] * 12]))
+    def _type(self, field):
+        texts = FORMULAS if isinstance(field, FormulaField) else WORDS
+        if isinstance(field.parent(), Slider):
+            texts = NUMBERS
+        elif isinstance(field.parent(), FilterEditor):
+            texts = FILTERS
+        text = self.random.choice(texts)
+        names = [*(self.fit.sample.table.names if self.scheduler.frame else ()), "x"]
+        inputs = self.settings.features.inputs or names
+        while "{}" in text:
+            text = text.replace("{}", self.random.choice(self.random.choice([names, inputs])), 1)
+        field.setFocus()
+        field.selectAll()
+        letters = [letter for letter in text if letter.isascii()]
+        # A text that is left unconfirmed is confirmed by whatever comes next.
+        ending = [Qt.Key.Key_Return] if self.random.random() < 0.9 else []
+        self._keys(field, [Qt.Key.Key_Backspace, *letters, *ending])
 
-    def _plot(self):
-        view = self.random.choice(self.window.pages.views)
-        canvas = view.canvas
+    def _keys(self, widget, keys):
+        for key in keys:
+            if isValid(widget) and widget.isVisible():
+                QTest.keyClick(widget, key)
+                turn()
 
-        def somewhere():
-            return QPoint(
-                self.random.randrange(canvas.width()), self.random.randrange(canvas.height())
-            )
+    def _click_a_row(self, view):
+        port = view.viewport()
+        at = self._somewhere(port)
+        if self.random.random() < 0.5:
+            at.setX(10)
+        QTest.mouseMove(port, at)
+        QTest.mouseClick(port, LEFT, self.random.choice([PLAIN, PLAIN, Qt.ShiftModifier]), at)
 
-        if self.random.random() < 0.3:
-            tool = self._some(
-                [
-                    *view.findChildren(Choice),
-                    *view.findChildren(QCheckBox),
-                    *view.findChildren(QPushButton),
-                    *(b for b in view.findChildren(QToolButton) if b.isCheckable()),
-                ]
-            )
-            if tool:
-                self._pick(tool) if isinstance(tool, Choice) else tool.click()
-        elif canvas.isVisible() and not {"degree", "count"} & set(canvas.figure.knobs):
-            self._drag(
-                canvas.viewport(), somewhere, self.random.choice([PLAIN, PLAIN, Qt.ShiftModifier])
-            )
-
-    def _title(self):
-        menu = self.random.choice(self.window.pages.views).title.choices
-        menu.aboutToShow.emit()
-        plots = [a for a in menu.actions() if a.text() and a.isEnabled() and not a.menu()]
-        if plots:
-            self.random.choice(plots).trigger()
-
-    def _present(self):
-        self.window.menus.actions["Present"].trigger()
-        _turn()
-        if groove := self._some(self.window.desk.findChildren(QSlider)):
-            self._drag(groove, lambda: QPoint(self.random.randrange(groove.width() // 3), 10))
-        self.window.menus.actions["Present"].trigger()
-
-    def _style(self):
-        styling = self.window.plots.styling
-        styling.open(self.random.choice(self.window.pages.views), "y")
-        editor = styling.dialog.editor
-        for _ in range(3):
-            if line := self._some(editor.findChildren(QLineEdit)):
-                self._type(line, ENDS)
-            self._some([*editor.findChildren(Check), editor.reset]).click()
-            QApplication.processEvents()
-            if styling.dialog is None:
-                break  # Its plot has left the page.
-        styling.close()
-
-    def _keys(self):
-        canvas = self.random.choice(self.window.pages.views).canvas
-        if canvas.isVisible() and not {"degree", "count"} & set(canvas.figure.knobs):
-            for key in self.random.choices(KEYS, k=3):
-                QTest.keyClick(canvas, key)
-                QApplication.processEvents()
+    def _work_plot(self, canvas):
+        port, chance = canvas.viewport(), self.random.random()
+        at = self._somewhere(port)
+        if chance < 0.15:
+            canvas.setFocus()
+            self._keys(canvas, self.random.choices(KEYS, k=3))
             canvas.ring.leave()
+        elif chance < 0.25:
+            turned = QPoint(0, self.random.choice([-240, 240, 720]))
+            place = QPointF(at), QPointF(port.mapToGlobal(at)), QPoint(), turned
+            wheel = QWheelEvent(*place, Qt.NoButton, PLAIN, Qt.NoScrollPhase, False)
+            QApplication.sendEvent(port, wheel)
+        elif chance < 0.35:
+            QTest.mouseMove(port, at)
+        elif chance < 0.38:
+            event = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, at, port.mapToGlobal(at))
+            QApplication.sendEvent(port, event)
+        else:
+            modifier = self.random.choice([PLAIN, PLAIN, PLAIN, Qt.ShiftModifier])
+            self._drag(port, partial(self._somewhere, port), modifier)
+
+    def _drag_or_click(self, widget):
+        self._drag(widget, partial(self._somewhere, widget))
 
     def _tab(self):
         for key in self.random.choices([Qt.Key.Key_Tab, Qt.Key.Key_Backtab], (3, 1), k=3):
-            QTest.keyClick(self.window.focusWidget() or self.window, key)
-            _turn()
+            self._keys(self.window.focusWidget() or self.window, [key])
 
-    def _menu(self):
-        self.window.menus.actions[self.random.choice(ACTIONS)].trigger()
-
-    def _data(self):
-        if self.random.random() < 0.2:
-            self.random.choice(list(self.submenu("Unsaved Work").values())).trigger()
-        elif self.random.random() < 0.3:
-            self.window.opening.open_path(self.random.choice(self.files))
+    def _name_file(self, dialog):
+        """Files are read and written only in the user's own folder."""
+        if dialog.acceptMode() == QFileDialog.AcceptMode.AcceptOpen:
+            path = self.random.choice(self.files + self.saved[-2:])
         else:
-            self.window.menus.actions[self.random.choice(EXAMPLES)].trigger()
-
-    def _copy(self):
-        self.window.exporting.copy_picture(self.random.choice(self.window.pages.board.shown))
-
-    def _export(self):
-        self.window.menus.actions["Export Figures"].trigger()
-        _turn()
-        dialog = self.window.findChild(ExportDialog)
-        if dialog.save.isEnabled():
-            dialog.save.click()
-            self._name_file(self.random.choice(["png", "pdf", "svg"]))
-        else:
+            suffix = self.random.choice(dialog.nameFilters()).partition("*.")[2].rstrip(")")
+            path = self.folder / f"{self.random.getrandbits(64):x}.{suffix}"
+            if suffix in ("regviz", "toml"):
+                self.saved.append(path)
+        self.pick_file(path, wait=False)
+        if dialog.isVisible():
             dialog.reject()
 
-    def _save(self):
-        self.window.menus.actions["Save Project As"].trigger()
-        # Loaded again later, as any other file is.
-        self.files[2:] = [self._name_file("regviz")]
-
-    def _name_file(self, suffix):
-        _turn()
-        path = self.folder / f"{self.random.getrandbits(64):x}.{suffix}"
-        self.pick_file(path, wait=False)
-        return path
-
-    def _pick(self, choice, text=None):
-        index = choice.findText(text) if text else self.random.randrange(choice.count())
-        if not choice.itemText(index):
-            return  # A separator cannot be chosen.
-        choice.setCurrentIndex(index)
-        choice.activated.emit(index)
+    def _somewhere(self, widget):
+        sides = widget.width(), widget.height()
+        return QPoint(*(self.random.randrange(max(side, 1)) for side in sides))
 
     def _drag(self, widget, place, modifier=PLAIN):
         QTest.mousePress(widget, LEFT, modifier, at := place())
-        for _ in range(self.random.randrange(3)):
-            QTest.mouseMove(widget, at := place())
-            QApplication.processEvents()
+        for _ in range(self.random.randrange(4)):
+            turn()
+            self.wait_briefly()
             if not isValid(widget):
                 return  # A file that was being read has replaced the model, and so its sliders.
+            QTest.mouseMove(widget, at := place())
         QTest.mouseRelease(widget, LEFT, modifier, at)

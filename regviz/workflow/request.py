@@ -33,6 +33,7 @@ from regviz.model.rows import splits
 from regviz.model.rows.sample import MAX_FOLDS, Sample
 from regviz.model.settings import Data, Settings
 from regviz.workflow.edits import CONSEQUENCES, IMPLICATIONS, edited
+from regviz.workflow.full_curves import describe_split, split_curves
 from regviz.workflow.in_use import unread_by_basis, unread_by_penalty
 from regviz.workflow.options import NAMED_OPTIONS, OPTIONS, refuse, texts
 from regviz.workflow.rules.edit import Changes, Edit
@@ -67,14 +68,17 @@ class Request:
 
 def request(base: Settings, options: dict[str, Any], workspace: Workspace) -> Request:
     """Lay the `options` that were given over `base`. Those that are None were not given."""
-    named, starts = options.get("parameters"), options.get("start")
     if options.get("set") is not None:
         base = _with_controls(base, options["set"])
+    notes = list[str]()
+    if options.get("terms") is not None and options.get("parameters") is not None:
+        options, notes = _split_full_curves(options, workspace.table(base.data)[0])
+    named, starts = options.get("parameters"), options.get("start")
     edit = _start_edit(base, options, workspace)
     if edit.asked or named is not None or starts is not None:
         parameters = requested_parameters(edit.after.features, named, starts)
         edit.after = edit.after.changed(parameters=parameters)
-    edit.notes += _notes_on_ignored(edit)
+    edit.notes += notes + _notes_on_ignored(edit)
     _require_what_is_needed(edit)
     has_rule = edit.after.rule is not None
     settings = edit.apply(CONSEQUENCES)
@@ -92,6 +96,26 @@ def check_options(options: dict[str, Any]) -> None:
     check_features(settings.features)
     check_penalization(settings.penalization)
     splits.check_numbers(settings.data)
+
+
+def _split_full_curves(options: dict[str, Any], table: Table) -> tuple[dict[str, Any], list[str]]:
+    """Return the options with `A*exp(-k*x) + c` as the term `exp(-k*x)`, and notes that say so."""
+    given = {name: value for name, value in options.items() if value is not None}
+    named, starts = (_numbers_by_name(key, given.get(key)) for key in ("parameters", "start"))
+    fitted = [name for name, value in named.items() if value is None]
+    in_use = [base_name(name) for name in named if name != base_name(name)]
+    in_use += [name for key in ("share", "overturn") for name in texts(key, given.get(key, ()))]
+    terms = list(dict.fromkeys(texts("terms", given["terms"])))
+    curves = split_curves(terms, fitted, in_use, table.names)
+    replaced = {name for curve in curves.values() for name in curve.coefficients}
+    given["terms"] = [
+        t for text in terms for t in (curves[text].terms if text in curves else [text])
+    ]
+    for key, values in (("parameters", named), ("start", starts)):
+        given[key] = {name: v for name, v in values.items() if base_name(name) not in replaced}
+    if any(curve.intercept for curve in curves.values()):
+        given["intercept"] = True
+    return given, [describe_split(text, curve) for text, curve in curves.items()]
 
 
 def _start_edit(base: Settings, options: dict[str, Any], workspace: Workspace) -> Edit:

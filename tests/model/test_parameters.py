@@ -190,7 +190,7 @@ def test_tall_data_is_polished_on_every_row():
         (X**1.2, {"terms": "x/(abs(K)+x)", "parameters": "K", "intercept": False}, "infinity"),
         (Y, {"terms": "exp(k*x+c)", "parameters": ["k", "c"]}, "do not determine “c”"),
         (1 / (X - 4.5), {"model": "michaelis-menten"}, "divides by 0"),
-        (Y, {"terms": "a*x", "parameters": "a"}, "do not determine “a”"),
+        (Y, {"terms": "abs(a*x)", "parameters": "a"}, "do not determine “a”"),
     ],
 )
 def test_a_parameter_that_means_nothing_is_warned_of(y, options, message):

@@ -223,7 +223,7 @@ class Data:
         str | None,
         Option(
             "weights",
-            "weights on the squared residuals",
+            "a weight for each row's loss",
             "COL",
             pin="weighted by {}",
             usual_pin="unweighted",
@@ -270,7 +270,9 @@ class Data:
     ] = None
     test_last: Annotated[
         float,
-        Option("validation", "hold out this share of the rows, the last in time", "F", pin=None),
+        Option(
+            "validation", "hold out this share of the rows, the last in the order", "F", pin=None
+        ),
     ] = 0.0
     cv: Annotated[
         int | Literal["loo"] | None,

@@ -256,7 +256,8 @@ def _reading_flags(add: Any) -> None:
     add(
         "--missing",
         **_several("TEXT"),
-        help="further markers of a missing cell, in any column; `na` matches `NA`, and `-999` matches `-999.0`",
+        help="further markers of a missing cell, in any column; "
+        "`na` matches `NA`, and `-999` matches `-999.0`",
     )
     add("--kind", **_several("COL=KIND"), help="`number`, `date`, `category` or `text`")
     add(

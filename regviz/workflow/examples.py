@@ -140,6 +140,15 @@ EXAMPLES = {
         "bill_depth_mm",
         inputs=("bill_length_mm", "species"),
     ),
+    "yeast": _real(
+        "Carlson’s yeast",
+        "yeast.csv",
+        "The amount of yeast in a culture at each hour, by T. Carlson (1913), as given by "
+        "R. Pearl (1927). Public domain.",
+        "yeast",
+        inputs=("hour",),
+        model="logistic",
+    ),
 }
 
 

@@ -42,6 +42,13 @@ def test_labels_stay_in_the_plot_and_later_ones_give_way():
     assert all(x + width <= 200 and y >= 0 for x, y, width, _ in backing.rectangles)
 
 
+@pytest.mark.parametrize("x", [20.0, 190.0])
+def test_a_label_at_the_top_does_not_cover_its_point(x):
+    label = Labels(np.array([x]), np.array([97.0]), ("row 9",), ink="fit")
+    ((left, _, width, _),) = shapes_of(label, SURFACE, PAGE)[0].rectangles
+    assert left > x + 3 or left + width < x - 3
+
+
 def test_a_long_heading_loses_a_whole_number_on_a_screen_and_nothing_on_a_page():
     heading = Heading(0, 100, ("MSE 12,345.678",), ink="fit")
     (on_screen,), (on_page,) = (shapes_of(heading, SURFACE, medium) for medium in (SCREEN, PAGE))

@@ -79,6 +79,11 @@ def label_shapes(mark: Labels, surface: Surface, medium: Medium) -> list[Shape]:
             continue
         width = round(medium.measure(text, scale)) + 2 * _PADDING
         right, up = _label_corner(mark.side, width, height)
+        if mark.side is None and y < height:
+            # With no room above, the words stand beside their point, so that they do not cover it.
+            right = _label_corner("right", width, height)[0]
+            if x + right + width > surface.width:
+                right = _label_corner("left", width, height)[0]
         left = max(min(x + right, surface.width - width), 0)
         top = max(min(y - up, surface.height) - height, 0)
         if not overlaps(box := (left, top + 0.1 * height, width, 0.85 * height), taken):

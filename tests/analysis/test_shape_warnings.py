@@ -6,12 +6,19 @@ import pytest
 from regviz.analysis.diagnostics.assumptions import assumption_notes
 from regviz.analysis.workspace import Workspace
 from regviz.data.frames import as_table
+from regviz.features.spec import Parameter
 from regviz.model.settings import Data, Settings
 from regviz.workflow.edits import edited
+from regviz.workflow.examples import example
 
 
 def model(x, y, **changes):
     return Settings(Data(as_table({"x": x, "y": y}), "y")).changed(inputs=("x",), **changes)
+
+
+def in_groups(x, y):
+    table = as_table({"x": x, "y": y, "g": np.array(["a", "b", "c"])[np.digitize(x, [4, 7])]})
+    return Settings(Data(table, "y")).changed(inputs=("x",), by="g", curves="same")
 
 
 def warned(settings):
@@ -30,6 +37,8 @@ def cases():
     yield "Use a spline", model(x, 4 * np.sin(x) + noise)
     counts = 1.0 * rng.poisson(np.exp(4 - (x - 5) ** 2 / 8))
     yield "Add x^2", model(x, counts, loss="poisson")
+    yield "Use parallel curves", in_groups(x, 8 * (abs(x - 5.5) < 1.5) + noise)
+    yield "Add x^2", in_groups(x, (x - 4) ** 2 + noise)
     tall = rng.standard_normal(30_000)
     y = tall + rng.standard_normal(30_000)
     yield "Leave out row 12,346", model(np.where(np.arange(30_000) == 12_345, 300, tall), y)
@@ -40,6 +49,11 @@ def test_the_button_removes_the_warning(label, settings):
     remedy = warned(settings)[0].remedy
     assert remedy.label == label
     assert not warned(edited(settings, dict(remedy.changes), "window"))
+
+
+def test_a_parameter_that_is_moved_by_hand_is_not_blamed_on_the_data():
+    moved = (Parameter("k", 0.55, "set"), Parameter("x0", 8.9, "set"))
+    assert not list(assumption_notes(Workspace().fit(example("yeast").changed(parameters=moved))))
 
 
 def test_the_distance_is_cooks():

@@ -46,7 +46,7 @@ def assumption_notes(fit: FittedModel) -> Iterator[str]:
         yield from disguised
         return
     yield from collinearity_notes(fit)
-    if fit.residual_df >= sample.train_count / 2 and not fit.is_exact:
+    if fit.residual_df >= sample.train_count / 2 and not (fit.is_exact or _is_set_by_hand(fit)):
         # Every power of the target has the same rows and terms.
         memo = sample.untransformed.memo if sample.likelihood.is_transformed else fit.reduced.memo
         rows, terms, follows, inputs = memo((_looked_at, fit.design), lambda: _looked_at(fit))
@@ -68,9 +68,14 @@ def assumption_notes(fit: FittedModel) -> Iterator[str]:
             yield from [*on_noise, *on_shape] if is_log_offered else [*on_shape, *on_noise]
 
 
+def _is_set_by_hand(fit: FittedModel) -> bool:
+    """Return whether a parameter was moved. A pattern in the residuals then shows only that."""
+    return fit.is_unpenalized and any(p.role == "set" for p in fit.features.parameters)
+
+
 def _on_shape(fit: FittedModel, rows: Ints) -> list[WarningNote]:
     """Return the warnings of a deciding row and of curved residuals. Their tests suit few rows."""
-    is_best = fit.is_unpenalized and all(p.role != "set" for p in fit.features.parameters)
+    is_best = fit.is_unpenalized and not _is_set_by_hand(fit)
     if not is_best or fit.residual_df < _LEAST_SPARE_ROWS or fit.is_exact:
         return []
 

@@ -72,7 +72,11 @@ def curvature_notes(fit: FittedModel, linear: FittedModel, rows: Ints) -> Iterat
         enough = _NEARLY * max(b.gain for b in bends)
         bend = min(bends, key=lambda b: (b.gain < enough, b.shape == "waves", not b.along, -b.gain))
         where = "the fitted values" if bend.along is None else f"“{bend.along}”"
-        advice, remedy = _advice(fit, bend)
+        if _gain_of_ignored_groups(fit, rows, residuals, root) > bend.gain:
+            advice = "The groups differ, so give each its own curve (--curves parallel)."
+            remedy: Remedy | None = Remedy("Use parallel curves", {"curves": "parallel"})
+        else:
+            advice, remedy = _advice(fit, bend)
         yield WarningNote(
             f"The residuals curve along {where}, so the model has the wrong shape. {advice}", remedy
         )
@@ -118,6 +122,16 @@ def _holds(fit: FittedModel, rows: Ints, residuals: Floats, Q: Floats, direction
     # The bend was chosen among several directions, and each of those gains a little by chance.
     needed = _SURE_T**2 + 2 * (directions.shape[1] - 1)
     return bool((bend @ bend) ** 2 > needed * (scores @ scores))
+
+
+def _gain_of_ignored_groups(fit: FittedModel, rows: Ints, residuals: Floats, root: Floats) -> float:
+    """Return what an offset for each group would gain beyond chance, if they have one curve."""
+    groups = fit.sample.group_column
+    if groups is None or fit.settings.features.curves != "same":
+        return 0.0
+    levels, codes = np.unique(groups.values[rows], return_inverse=True)
+    between = np.bincount(codes, residuals * root) ** 2 / np.bincount(codes, root**2)
+    return float(between.sum() - residuals @ residuals * len(levels) / len(rows))
 
 
 def _advice(fit: FittedModel, bend: _Bend) -> tuple[str, Remedy | None]:

@@ -32,7 +32,7 @@ def flags_by_heading() -> dict[str, dict[str, Flag]]:
             for action in group._group_actions:
                 if action.option_strings:
                     flag = headings[group.title].setdefault(action.option_strings[-1], Flag(action))
-                    flag.commands.append(command or "window")
+                    flag.commands.append(command or "no command")
     return headings
 
 

@@ -230,7 +230,7 @@ class GroupedFits:
     def spectrum(self) -> Floats:
         return self.solver.spectrum
 
-    def _in_terms(self, c: Floats, used: Floats) -> Floats:
+    def in_terms(self, c: Floats, used: Floats) -> Floats:
         """Return rows for the intercept and each stable term, from those of the solver."""
         own, shared = self._basis @ c, self._mix @ used
         shared[0] -= self._shift @ shared
@@ -240,7 +240,7 @@ class GroupedFits:
         return np.vstack([shared[:1], self.problem.place(own, shared[1:])])
 
     def stable_at(self, lams: Floats) -> Floats:
-        return self._in_terms(*self.solver.solve(lams))[1:].T
+        return self.in_terms(*self.solver.solve(lams))[1:].T
 
     def at(self, lams: Floats) -> Coefficients:
         return self.problem.in_stable(self.stable_at(lams))
@@ -248,7 +248,7 @@ class GroupedFits:
     @property
     def root(self) -> Floats:
         """It has the rows of `FittedModel.root` in few columns. Two groups' rows do not combine."""
-        return self._in_terms(*self.solver.root())
+        return self.in_terms(*self.solver.root())
 
     def _in_columns(self, rows: Floats) -> tuple[Floats, Ints, Ints, Floats]:
         """Return rows that multiply the intercept and the terms, as the solver takes them."""

@@ -172,16 +172,18 @@ class Elimination:
         shared = np.log(np.abs(self.shared_at(lam).root.diagonal())).sum()
         return float(np.log1p(self.s**2 / lam).sum() - 2 * shared - self.costly.sum() * np.log(lam))
 
-    def root(self) -> tuple[Floats, Floats]:
-        """Return the rows of a root of the least-squares covariance, for every c and for γ.
+    def root(self, lam: float = 0.0) -> tuple[Floats, Floats]:
+        """Return the rows of a root of the posterior covariance over σ², for every c and for γ.
 
         The groups use the same columns for their own parts, so rows of two groups do not combine.
+        λ must be above 0 if any column is penalised.
         """
-        shared = self.shared_at(0.0).root
-        own = np.concatenate(
-            [self.directions, -self.directions @ self._inside[..., :-1] @ shared], 2
-        )
-        return own, np.pad(shared, ((0, 0), (self.flat, 0)))
+        shared, flat = self.shared_at(lam).root, ((0, 0), (self.flat, 0))
+        spreads = np.pad(1 / (self.s**2 + lam), flat, constant_values=1.0)[:, None]
+        gains = spreads * np.pad(self.s, flat, constant_values=1.0)[:, None]
+        following = -(self.directions * gains) @ self._inside[..., :-1] @ shared
+        own = np.concatenate([self.directions * np.sqrt(spreads), following], 2)
+        return own, np.pad(shared, ((0, 0), (own.shape[1], 0)))
 
     def coordinates(
         self, own: Floats, rows: Ints, groups: Ints, shared: Floats, lams: Floats

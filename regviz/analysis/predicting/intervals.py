@@ -1,13 +1,7 @@
-"""The method that gives a fit its intervals. Bands, predictions and solved inputs all use it.
+"""The method that gives a fit its intervals. Bands, predictions and solved inputs all use it."""
 
-A new row that states no SD gets one from the error bars or weights of the rows beside it.
-"""
-
-import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
@@ -21,99 +15,48 @@ from regviz.analysis.estimates.inference import (
     why_not_classical,
 )
 from regviz.analysis.predicting.grouped_posterior import GroupedPosterior
+from regviz.analysis.predicting.noise_profile import NoiseProfile, noise_profile
 from regviz.analysis.predicting.posterior import Posterior
-from regviz.analysis.theory.bayes import RidgePosterior
+from regviz.analysis.predicting.spread import Spread, Sums
 from regviz.analysis.workspace import Workspace
-from regviz.base.arrays import Floats, Ints
+from regviz.base.arrays import Floats
 from regviz.base.errors import NotApplicable
 from regviz.base.memo import lazy
 from regviz.base.words import format_number
 from regviz.features.block import Columns
-from regviz.model.covariance import StudentT
+from regviz.model.covariance import Classical, StudentT
 from regviz.model.fit import FittedModel
 from regviz.model.jackknife import BySubject, estimate_by_subject
-from regviz.model.rows.sample import Sample
 from regviz.model.settings import Penalization
 
 _WIDENED = "widened where needed to include the fit"
 _INDEPENDENT_SUBJECTS = "the model is right and the subjects independent"
-_MOST_ROWS, _MOST_CELLS, _MOST_INPUTS = 2000, 400_000, 20
-# Bins of more rows must lower the deviance by this much for each row. SDs that scatter about their
-# trend by less than about 15% are therefore interpolated as they are.
-_WORTH_AVERAGING = 0.03
 _ROWS_PER_TERM = 10
 
 
-class NoiseProfile(NamedTuple):
-    """A broken line of SDs along an input, or along the fitted value if `along` is None.
+@dataclass(frozen=True, eq=False)
+class NormalBand:
+    """Intervals about the fit, or about another `mean`. Those are widened to include the fit."""
 
-    It is level past its ends. SDs that follow nothing give one point: their root mean square.
-    """
+    fit: FittedModel
+    spread: Spread
+    noise: float
+    quantile: float
+    mean: Callable[[Floats], Floats] | None = None
 
-    along: str | None
-    places: Floats
-    sds: Floats
-    deviance: float
-    """Of the SDs of held-out rows."""
-
-    def precisions(self, columns: Columns, fitted: Floats) -> Floats:
-        at = fitted if self.along is None else np.broadcast_to(columns[self.along], len(fitted))
-        return np.asarray(np.interp(at, self.places, self.sds) ** -2.0)
-
-
-def noise_profile(fit: FittedModel) -> NoiseProfile:
-    """Return the profile that best predicts the stated SDs. The rows must have precisions."""
-    sample = fit.sample.untransformed
-    profiles = sample.memo(_along_inputs, lambda: list(_along_inputs(sample)))
-    if len(sample.columns) != 1:
-        # Noise may follow the target and no single input.
-        rows = sample.some_training_rows(
-            min(_MOST_ROWS, _MOST_CELLS // (len(fit.design.names) + 1))
-        )
-        terms = fit.reduced.memo(noise_profile, lambda: fit.terms(rows))
-        profiles = [*profiles, _profile(None, fit.predict_terms(terms), _sds(sample, rows))]
-    return min(profiles, key=lambda profile: profile.deviance)
-
-
-def _along_inputs(sample: Sample) -> Iterator[NoiseProfile]:
-    rows = sample.some_training_rows(_MOST_ROWS)
-    for name, column in list(sample.columns.items())[:_MOST_INPUTS]:
-        yield _profile(name, column.values[rows], _sds(sample, rows))
-
-
-def _sds(sample: Sample, rows: Ints) -> Floats:
-    return np.asarray(sample.weights.precision_of(rows) ** -0.5)
-
-
-def _profile(along: str | None, places: Floats, sds: Floats) -> NoiseProfile:
-    order = np.argsort(places, kind="stable")
-    places, sds = places[order], sds[order]
-    if len(sds) < 4:
-        return NoiseProfile(along, *_binned(places, sds, 1), 0.0)
-    sizes = [2**k for k in range(math.ceil(math.log2(len(sds))) + 1)]
-    deviances = np.array([_held_out_deviance(places, sds, size) for size in sizes])
-    best = int(np.argmax(deviances <= deviances.min() + _WORTH_AVERAGING))
-    if best and deviances[-1] <= deviances.min() + _WORTH_AVERAGING:
-        best = -1
-    return NoiseProfile(along, *_binned(places, sds, sizes[best]), float(deviances[best]))
-
-
-def _held_out_deviance(places: Floats, sds: Floats, size: int) -> float:
-    """Predict every second row from the others, and score that as a normal variance."""
-    predicted = np.empty(len(sds))
-    for half in (0, 1):
-        others = _binned(places[1 - half :: 2], sds[1 - half :: 2], size)
-        predicted[half::2] = np.interp(places[half::2], *others)
-    # The outermost rows have no other row beyond them.
-    ratios = (sds / predicted)[1:-1] ** 2
-    return float(np.mean(ratios - np.log(ratios) - 1))
-
-
-def _binned(places: Floats, sds: Floats, size: int) -> tuple[Floats, Floats]:
-    """Return the mean place and root mean square SD of each bin. Equal places share a bin."""
-    bins = np.unique(places.searchsorted(places) // size, return_inverse=True)[1]
-    counts = np.bincount(bins)
-    return np.bincount(bins, places) / counts, np.sqrt(np.bincount(bins, sds**2) / counts)
+    def at(
+        self, terms: Floats | Sums, precision: Floats | float, added: Floats | float = 0.0
+    ) -> Intervals:
+        """Return the intervals at rows of stable terms, whose curve has the `added` variance."""
+        if isinstance(terms, Sums):
+            fitted, variance = terms.apply(self.fit.predict_terms), self.spread.variances_of(terms)
+            mean = terms.apply(self.mean) if self.mean else fitted
+        else:
+            fitted, variance = self.fit.predict_terms(terms), self.spread.variances(terms)
+            mean = self.mean(terms) if self.mean else fitted
+        noise = self.noise / precision
+        intervals = Intervals.about(mean, variance + added, noise, self.quantile, "posterior")
+        return _including(intervals, fitted) if self.mean else intervals
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,6 +67,8 @@ class IntervalMethod:
     compute: Callable[[Floats, Columns, Floats | float], Intervals]
     basis: str
     """A sentence on how the intervals were made, and what they assume."""
+    band: NormalBand | None = None
+    """It gives the same intervals for any group of the fit, and takes `Sums`."""
 
     def at(self, terms: Floats, columns: Columns, precisions: Floats | float = np.nan) -> Intervals:
         """Return the intervals at rows of the stable terms of `fit.linearized`, made of `columns`.
@@ -136,13 +81,22 @@ class IntervalMethod:
             sizes = np.nan if loss.no_prediction else 1.0 if loss.sizes is None else precisions
             ends = loss.predict_range(curve.confidence, self.fit.noise_variance, sizes)
             return replace(curve, prediction=ends)
+
+        def fitted() -> Floats:
+            return self.fit.predict_terms(terms[:, : len(self.fit.design.names)])
+
+        return self.compute(terms, columns, self.completed(precisions, columns, fitted))
+
+    def completed(
+        self, precisions: Floats | float, columns: Columns, fitted: Callable[[], Floats]
+    ) -> Floats | float:
+        """Return the precisions of new observations, with NaN for those that get no interval."""
         if self.fit.sample.weights.precisions is None:
-            return self.compute(terms, columns, 1.0)
+            return 1.0
         if np.isnan(precisions).any():
-            fitted = self.fit.predict_terms(terms[:, : len(self.fit.design.names)])
-            nearby = self._profile.precisions(columns, fitted)
+            nearby = self._profile.precisions(columns, fitted())
             precisions = np.where(np.isnan(precisions), nearby, precisions)
-        return self.compute(terms, columns, np.where(precisions > 0, precisions, np.nan))
+        return np.where(precisions > 0, precisions, np.nan)
 
     @property
     def no_prediction(self) -> str:
@@ -197,7 +151,22 @@ def _classical(fit: FittedModel) -> IntervalMethod:
     assumed = _INDEPENDENT_SUBJECTS if is_by_subject else words.assumptions
     name = fit.distribution.letter if fit.likelihood.link else words.source
     basis = f"The {LEVEL:.0%} intervals use {source}, and assume that {assumed}."
-    return IntervalMethod(fit, fit.errors_label or name, compute, basis)
+    return IntervalMethod(fit, fit.errors_label or name, compute, basis, _classical_band(fit))
+
+
+def _classical_band(fit: FittedModel) -> NormalBand | None:
+    """Return the band of plain least squares, and None for any other fit."""
+    if not isinstance(fit.covariance, Classical) or fit.fitted_parameters or fit.errors_by_group:
+        return None
+    if fit.likelihood.curve_transform or fit.left_out.any():
+        return None
+    problem, variance = fit.linearized.problem, fit.covariance.variance
+
+    def coordinates(terms: Floats) -> Floats:
+        return (terms - problem.centre[:-1]) @ problem.least_squares.root * np.sqrt(variance)
+
+    spread = Spread(coordinates, variance * problem.intercept / problem.rows.weight)
+    return NormalBand(fit, spread, fit.noise_variance, t_quantile(fit))
 
 
 def _by_subject(fit: FittedModel) -> IntervalMethod:
@@ -212,6 +181,7 @@ def _by_subject(fit: FittedModel) -> IntervalMethod:
         return _without_penalty(fit)
     lam = min(model.lam, _posterior_of(fit).largest_lam)
     smooth = FittedModel(model.settings.changed(lam=lam), model.reduced, model.path)
+    spread = _posterior_of(fit).spread_at(lam, 1.0)
     H, kept = model.smoother, np.sqrt(model.smoother.shrinkage(np.array([lam]))[0])
     covariance = model.path.memo(
         (BySubject, lam),
@@ -224,13 +194,13 @@ def _by_subject(fit: FittedModel) -> IntervalMethod:
     def compute(terms: Floats, columns: Columns, precision: Floats | float) -> Intervals:
         coordinates, noise = H.coordinates(terms) * kept, smooth.noise_variance
         # Wahba's variance is that of the fit on independent rows, plus its squared bias.
-        whole = np.square(RidgePosterior(model, terms).root(lam)).sum(axis=1)
+        whole = spread.variances(terms)
         bias = noise * np.maximum(whole - np.square(coordinates * kept).sum(axis=1), 0)
         variance, t = covariance.errors(coordinates) ** 2 + bias, t_quantile(fit)
         intervals = Intervals.about(
             smooth.predict_terms(terms), variance, noise / precision, t, "t"
         )
-        return _including(intervals, fit, terms)
+        return _including(intervals, fit.predict_terms(terms))
 
     basis = (
         f"The {LEVEL:.0%} intervals use {covariance.source}, and assume that "
@@ -261,14 +231,14 @@ def _without_penalty(fit: FittedModel) -> IntervalMethod:
 
     def compute(terms: Floats, columns: Columns, precision: Floats | float) -> Intervals:
         plain_terms = plain.linearized.design.evaluate(columns, len(terms))
-        return _including(classical_intervals(plain, plain_terms, precision), fit, terms)
+        intervals = classical_intervals(plain, plain_terms, precision)
+        return _including(intervals, fit.predict_terms(terms))
 
     basis = f"{_classical(plain).basis} They are those of the fit without a penalty, {_WIDENED}."
     return IntervalMethod(fit, plain.distribution.letter, compute, basis)
 
 
-def _including(intervals: Intervals, fit: FittedModel, terms: Floats) -> Intervals:
-    fitted = fit.predict_terms(terms)
+def _including(intervals: Intervals, fitted: Floats) -> Intervals:
     confidence, prediction = (
         (np.minimum(low, fitted), np.maximum(high, fitted))
         for low, high in (intervals.confidence, intervals.prediction)
@@ -306,46 +276,32 @@ def _bayesian(fit: FittedModel) -> IntervalMethod:
             f"{assumed}. They hold on average along the curve: less "
             "often at a sharp bend, and more often where it is straight."
         )
-        return IntervalMethod(fit, "posterior", partial(_at_own_lam, fit), basis)
+        # These are the bands of Wahba (1983), with the noise from this fit's residuals.
+        spread = posterior.spread_at(model.lam, model.noise_variance)
+        return _of_band(NormalBand(fit, spread, model.noise_variance, t_quantile(fit)), basis)
     basis = (
         f"The {LEVEL:.0%} intervals are those of the posterior over every λ, {_WIDENED}. "
         f"They assume {assumed}, and hold on "
         "average over the rows. A fit that is far from their middle is biased there."
     )
-    return IntervalMethod(fit, "posterior", partial(_posterior_intervals, fit, posterior), basis)
-
-
-@np.errstate(over="ignore", invalid="ignore")
-def _at_own_lam(
-    fit: FittedModel, terms: Floats, columns: Columns, precision: Floats | float
-) -> Intervals:
-    """Return the bands of Wahba (1983), with the noise estimated from this fit's residuals."""
-    model = _as_gaussian(fit)
-    centre, noise = fit.predict_terms(terms), model.noise_variance
-    if fits := model.by_group:
-        variance = noise * fits.variances(terms, model.position)[:, 0]
-    else:
-        variance = noise * np.square(RidgePosterior(model, terms).root(model.lam)).sum(axis=1)
-    return Intervals.about(centre, variance, noise / precision, t_quantile(fit), "posterior")
-
-
-@np.errstate(over="ignore", invalid="ignore")
-def _posterior_intervals(
-    fit: FittedModel,
-    posterior: Posterior,
-    terms: Floats,
-    columns: Columns,
-    precision: Floats | float,
-) -> Intervals:
-    mean, variance = posterior.at(terms)
-    if fit.design.pooled:
-        variance += _between_groups(fit, posterior, columns, len(terms))
     quantile = StudentT(posterior.df).quantile(TAILS[1])
-    intervals = Intervals.about(mean, variance, posterior.noise / precision, quantile, "posterior")
-    return _including(intervals, fit, terms)
+    return _of_band(
+        NormalBand(fit, posterior.spread, posterior.noise, quantile, posterior.mean), basis
+    )
 
 
-def _between_groups(fit: FittedModel, posterior: Posterior, columns: Columns, rows: int) -> Floats:
+def _of_band(band: NormalBand, basis: str) -> IntervalMethod:
+    fit = band.fit
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def compute(terms: Floats, columns: Columns, precision: Floats | float) -> Intervals:
+        added = _between_groups(fit, columns, len(terms)) if fit.design.pooled else 0.0
+        return band.at(terms, precision, added)
+
+    return IntervalMethod(fit, "posterior", compute, basis, band)
+
+
+def _between_groups(fit: FittedModel, columns: Columns, rows: int) -> Floats:
     """Return the variance of a new group's departure, and 0 for rows of the groups of the fit."""
     assert fit.design.groups is not None
     groups, variance = fit.design.groups.offsets, np.zeros(rows)
@@ -353,5 +309,6 @@ def _between_groups(fit: FittedModel, posterior: Posterior, columns: Columns, ro
         # The terms of a departure are the same in every group.
         new = {name: np.broadcast_to(values, rows)[is_new] for name, values in columns.items()}
         new[groups.input] = np.full(is_new.sum(), float(groups.codes[0]))
-        variance[is_new] = posterior.of_new_group(fit.design.evaluate(new, int(is_new.sum())))
+        terms = fit.design.evaluate(new, int(is_new.sum()))
+        variance[is_new] = _posterior_of(fit).of_new_group(terms)
     return variance

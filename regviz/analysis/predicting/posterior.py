@@ -5,10 +5,15 @@ unknown and are integrated out, so the posterior does not depend on the λ of th
 reference prior (Berger, De Oliveira and Sansó, 2001), which needs no scale.
 """
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 import numpy as np
 
+from regviz.analysis.predicting.spread import Spread, spread_of_root, squares
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
+from regviz.base.memo import lazy
 from regviz.base.tasks import checkpoint
 from regviz.features.joined import NO_TERM
 from regviz.model.path import Path
@@ -22,6 +27,21 @@ GRID_POINTS, _NODES = 80, 24
 _NEGLIGIBLE = 12.0
 _MOST_CLEAR_TERMS = 60
 _CELLS_AT_ONCE = 2**21
+# A root is terms × terms. It saves no work if the rows see only a small share of many terms.
+_MOST_ROOT_TERMS, _FEW_TERMS, _LEAST_SEEN_SHARE = 1200, 256, 0.25
+
+
+class _Parts(NamedTuple):
+    """These are linear in centred terms, and have a row for each row of those."""
+
+    flat: Floats
+    """The coordinates along the directions that no λ shrinks."""
+    whole: Floats
+    """The coordinates in which the penalty is a sum of squares."""
+    seen: Floats
+    """The same along the singular directions of the training rows."""
+    unseen: Floats
+    """What is left of `whole`. The rows say nothing about it, so it keeps its prior."""
 
 
 class Posterior:
@@ -74,28 +94,63 @@ class Posterior:
         self.noise = float(noise_at.mean())
         """The variance of a row of weight 1."""
 
-    def at(self, terms: Floats) -> tuple[Floats, Floats]:
-        """Return the mean and the variance of the curve at rows of stable terms.
+    def mean(self, terms: Floats) -> Floats:
+        """Return the mean of the curve at rows of stable terms."""
+        return self._problem.through_mean(terms, self._mean.stable[0])
 
-        If σ is unknown, that variance is the squared scale of a t distribution.
-        """
+    @lazy
+    def spread(self) -> Spread:
+        """If σ is unknown, this variance is the squared scale of a t distribution."""
+        noise, seen, prior, root = self.noise, self._seen, self._prior, self._root
+
+        def weigh(parts: _Parts) -> list[Floats]:
+            shrunk = [parts.seen * np.sqrt(seen), parts.unseen * np.sqrt(prior)]
+            return [parts.flat * np.sqrt(noise), *shrunk, parts.whole @ root.T]
+
+        return self._spread_of(weigh, noise, compress=True)
+
+    def spread_at(self, lam: float, noise: float) -> Spread:
+        """Return the spread if λ and σ² are taken as known."""
+        s, lam = self._form.path.s / self._unit, lam / self._unit / self._unit
+
+        def weigh(parts: _Parts) -> list[Floats]:
+            seen = parts.seen * (np.sqrt(noise) / np.sqrt(s**2 + lam))
+            unseen = parts.unseen * (np.sqrt(noise) / np.sqrt(lam))
+            return [parts.flat * np.sqrt(noise), seen, unseen]
+
+        return self._spread_of(weigh, noise)
+
+    def _spread_of(
+        self, weigh: Callable[[_Parts], list[Floats]], noise: float, compress: bool = False
+    ) -> Spread:
+        """Multiply the steps from terms to coordinates into one root, if that saves work."""
+        problem = self._problem
+        centre, floor = problem.centre[:-1], noise * problem.intercept / problem.rows.weight
+        most = max(_FEW_TERMS, len(self._form.path.s) / _LEAST_SEEN_SHARE)
+        if len(centre) > min(most, _MOST_ROOT_TERMS):
+            return Spread(lambda terms: np.hstack(weigh(self._parts(terms - centre))), floor)
+        root = np.hstack(weigh(self._parts_of_each_term))
+        if compress and root.shape[1] > 1.5 * len(root):
+            root = np.asarray(np.linalg.qr(root.T, mode="r")).T
+        return spread_of_root(root, centre, floor=floor)
+
+    @lazy
+    def _parts_of_each_term(self) -> _Parts:
+        return self._parts(np.eye(len(self._problem.scale)))
+
+    def _parts(self, centred: Floats) -> _Parts:
         problem, form = self._problem, self._form
-        scaled = self._as_penalized(terms - problem.centre[:-1])
-        penalized = scaled[:, problem.penalized]
-        flat = np.full(len(terms), problem.intercept / problem.rows.weight)
+        scaled = self._as_penalized(centred)
+        penalized, flat = scaled[:, problem.penalized], scaled[:, :0]
         if self._exempt_parts is not None:
-            exempt = scaled[:, problem.free] @ problem.exempt.root
-            penalized = penalized - exempt @ self._exempt_parts
-            flat += _squares(exempt)
+            flat = scaled[:, problem.free] @ problem.exempt.root
+            penalized = penalized - flat @ self._exempt_parts
         if self._lines is not None:
-            flat += _squares(penalized @ self._lines.T)
+            flat = np.hstack([flat, penalized @ self._lines.T])
         whole = (penalized if form.basis is None else penalized @ form.basis.T) / self._unit
         seen = whole @ form.path.Vt.T
-        variance = self.noise * flat + np.square(seen) @ self._seen + _squares(whole @ self._root.T)
-        if seen.shape[1] < form.size:
-            # Directions that the rows say nothing about keep their prior.
-            variance += self._prior * _squares(whole - seen @ form.path.Vt)
-        return problem.through_mean(terms, self._mean.stable[0]), variance
+        unseen = whole - seen @ form.path.Vt if seen.shape[1] < form.size else whole[:, :0]
+        return _Parts(flat, whole, seen, unseen)
 
     def of_new_group(self, terms: Floats) -> Floats:
         """Return the variance of a new group's departure, at rows of the first pooled group.
@@ -106,8 +161,8 @@ class Posterior:
         assert self._problem.design.groups is not None
         positions = self._problem.design.groups.positions
         first = self._departure(terms, positions[0]) * (positions[0] != NO_TERM)
-        observed = _squares(first @ self._mean.scaled[0, positions].T) / (len(positions) - 1)
-        return np.maximum(self._prior * _squares(first / self._unit), observed)
+        observed = squares(first @ self._mean.scaled[0, positions].T) / (len(positions) - 1)
+        return np.maximum(self._prior * squares(first / self._unit), observed)
 
     def _departure(self, terms: Floats, positions: Ints) -> Floats:
         problem = self._problem
@@ -171,7 +226,7 @@ class Evidence:
         """Return the log of the root of the information on log λ that remains beside σ."""
         kept = self.s**2 / (self.s**2 + lams[:, None])
         mean = kept.sum(axis=1) / (np.inf if self.is_noise_known else self._spare)
-        information = _squares(kept - mean[:, None]) + max(self._spare - len(self.s), 0) * mean**2
+        information = squares(kept - mean[:, None]) + max(self._spare - len(self.s), 0) * mean**2
         return np.asarray(np.log(np.maximum(information, np.finfo(float).tiny)) / 2)
 
     def clear_terms(self) -> list[int]:
@@ -194,14 +249,10 @@ class Evidence:
         costs = np.log(self._spare * len(columns) ** 2) * self._spare / (self._spare - sizes - 1)
         return order[: int(np.argmin(deviance + np.append(0.0, np.cumsum(costs))))]
 
-    def _misfit(self, squares: Floats, dimensions: float) -> Floats:
+    def _misfit(self, objective: Floats, dimensions: float) -> Floats:
         if self.is_noise_known:
-            return squares
-        return np.asarray(dimensions * np.log(np.maximum(squares, np.finfo(float).tiny)))
+            return objective
+        return np.asarray(dimensions * np.log(np.maximum(objective, np.finfo(float).tiny)))
 
     def _volume(self, lams: Floats) -> Floats:
         return np.asarray(np.log1p(self.s**2 / lams[:, None]).sum(axis=1))
-
-
-def _squares(rows: Floats) -> Floats:
-    return np.asarray(np.einsum("ij,ij->i", rows, rows))

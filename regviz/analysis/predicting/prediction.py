@@ -18,7 +18,7 @@ from regviz.analysis.predicting.new_rows import (
 from regviz.base.arrays import Floats, Mask
 from regviz.base.errors import NotApplicable, RegvizError
 from regviz.base.notes import WarningNote, warnings_in
-from regviz.base.tasks import checkpoint
+from regviz.base.tasks import checkpoint, stage
 from regviz.base.words import counted, listed
 from regviz.data.table import Column, Table
 from regviz.features.indicators import Indicators
@@ -49,7 +49,8 @@ def predict(fit: FittedModel, table: Table, intervals: bool = False) -> Predicti
     method, precisions, on_intervals = None, np.ones(table.rows), list[str]()
     if intervals:
         method, precisions, on_intervals = intervals_for(fit, table)
-    values, ends = _evaluated(fit, columns, method, precisions)
+    with stage("Predicting"):
+        values, ends = _evaluated(fit, columns, method, precisions)
     notes = [*warnings_in(table.notes), *unit_notes(fit, table, sample.sources), *matched.notes]
     outside = np.zeros(table.rows, bool)
     for these, cause in _extrapolations(fit, columns, values):
@@ -137,7 +138,8 @@ def intervals_for(
 ) -> tuple[IntervalMethod | None, Floats, list[str]]:
     """The method, each row's precision, and notes on those or on why there is no method."""
     try:
-        method = interval_method(fit)
+        with stage("Preparing the intervals"):
+            method = interval_method(fit)
     except NotApplicable as reason:
         return None, np.ones(table.rows), [f"There are no intervals. {reason}"]
     return method, *_precisions(method, table)

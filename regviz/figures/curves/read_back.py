@@ -7,7 +7,8 @@ import numpy as np
 
 from regviz.analysis.estimates.inference import LEVEL
 from regviz.analysis.predicting.intervals import interval_method
-from regviz.analysis.predicting.solving import Crossing, Inversion, is_impossible, possible_targets
+from regviz.analysis.predicting.inversion import Crossing, Inversion
+from regviz.analysis.predicting.solving import is_impossible, possible_targets
 from regviz.base.arrays import Floats, Ints
 from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number

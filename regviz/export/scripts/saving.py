@@ -9,8 +9,7 @@ from regviz.export.pictures.sheet import format_of
 from regviz.export.scripts.python_script import python_script
 from regviz.export.scripts.r_script import r_script
 from regviz.export.scripts.steps import needs_data_file, training_columns
-from regviz.export.tables.cells import save_csv
-from regviz.export.tables.predictions import column_rows
+from regviz.export.tables.columns import save_columns
 from regviz.model.fit import FittedModel
 
 
@@ -28,5 +27,5 @@ def save_script(fit: FittedModel, path: Path) -> list[str]:
             return []
         # Levels are written as their numbers, so that no reader can take them another way.
         columns = [replace(column, kind="number") for column in training_columns(fit)]
-        save_csv(column_rows([one_line(column.name) for column in columns], columns), rows)
+        save_columns([one_line(column.name) for column in columns], columns, rows)
     return [f"The script reads its rows from {rows.name}, beside it. Run it in that folder."]

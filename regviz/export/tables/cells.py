@@ -30,7 +30,7 @@ def safe_text(text: str) -> str:
 def csv_text(rows: Iterable[Sequence[Cell]]) -> str:
     """Numbers keep every digit, and NaN is an empty cell."""
     # A blank line would not count as a row.
-    return "".join((",".join(map(_written, row)) or '""') + "\n" for row in rows)
+    return "".join((",".join(map(cell_text, row)) or '""') + "\n" for row in rows)
 
 
 def clipboard_text(rows: Iterable[Sequence[Cell]], decimal: str = ".") -> str:
@@ -38,7 +38,7 @@ def clipboard_text(rows: Iterable[Sequence[Cell]], decimal: str = ".") -> str:
 
     def pasted(cell: Cell) -> str:
         if not isinstance(cell, str):
-            return _written(cell).replace(".", decimal)
+            return cell_text(cell).replace(".", decimal)
         text = safe_text(" ".join(cell.split()))
         # A spreadsheet takes the quotes off "=1+1", and would then run it.
         return _quoted(text) if '"' in text else text
@@ -56,7 +56,8 @@ def save_csv(rows: Iterable[Sequence[Cell]], path: Path, bom: bool = False) -> N
             stream.write(text.encode())
 
 
-def _written(cell: Cell) -> str:
+def cell_text(cell: Cell) -> str:
+    """Return one cell as it stands in a CSV file."""
     if isinstance(cell, str):
         text = safe_text(cell)
         return _quoted(text) if _ENDS_A_CELL.search(text) else text

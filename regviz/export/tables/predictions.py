@@ -1,6 +1,6 @@
 """Predictions as CSV, beside the rows that they were made for."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -11,13 +11,12 @@ from regviz.analysis.predicting.prediction import predict
 from regviz.analysis.predicting.solving import solve
 from regviz.base.arrays import Mask
 from regviz.base.notes import about
-from regviz.base.tasks import checkpoint
+from regviz.base.tasks import stage
 from regviz.data.reading.options import Origin, ReadOptions
 from regviz.data.table import Column, Table
-from regviz.export.tables.cells import Cell, save_csv
+from regviz.export.tables.columns import save_columns
 from regviz.model.fit import FittedModel
 
-_BLOCK_CELLS = 50_000
 _ENDS = ("confidence_low", "confidence_high", "prediction_low", "prediction_high")
 
 
@@ -33,7 +32,8 @@ def save_file_predictions(
     """Every cell of the file is kept as it was written, so that the rows can be joined back."""
     from regviz.data.reading.values.words import LazyLevels
 
-    table, written = read_rows_and_cells(fit, origin, options, solve_for)
+    with stage("Reading the rows"):
+        table, written = read_rows_and_cells(fit, origin, options, solve_for)
     carried = [
         Column(name, "text", np.empty(0), written=LazyLevels(texts))
         for name, texts in zip(written.cells, written.texts(), strict=True)
@@ -65,7 +65,8 @@ def save_predictions(
         if name != column.name:
             notes.append(f"{table.name} has a “{column.name}” already; the new one is “{name}”.")
         names.append(name)
-    save_csv(column_rows(names, [*carried, *added]), path, bom)
+    with stage(f"Writing {path.name}"):
+        save_columns(names, [*carried, *added], path, bom)
     return notes
 
 
@@ -92,21 +93,3 @@ def _solutions(fit: FittedModel, table: Table, name: str) -> tuple[list[Column],
 
 def _flags(extrapolated: Mask) -> Column:
     return Column("extrapolated", "category", extrapolated.astype(np.float64), ("false", "true"))
-
-
-def column_rows(names: Sequence[str], columns: Sequence[Column]) -> Iterator[Sequence[Cell]]:
-    yield names
-    total, step = len(columns[-1].values), _BLOCK_CELLS // len(columns) + 1
-    for start in range(0, total, step):
-        checkpoint(start / total)
-        rows = range(start, min(start + step, total))
-        yield from zip(*(_cells(column, rows) for column in columns), strict=True)
-
-
-def _cells(column: Column, rows: range) -> Sequence[Cell]:
-    if column.kind == "text" and len(column.written):
-        return list(column.written[rows.start : rows.stop])
-    if column.kind != "number":
-        return [column.text(row) for row in rows]
-    numbers: list[float] = column.values[rows.start : rows.stop].tolist()
-    return numbers

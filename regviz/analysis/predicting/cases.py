@@ -37,7 +37,8 @@ def find_moving(fit: FittedModel, name: str, given: Columns, rows: int) -> Movin
     partners = set[str]().union(*(sources.get(column, {column}) for column in beside))
     keys = [values for other, values in given.items() if other in partners]
     if design.pooled:
-        keys.append(1.0 * (given[sample.data.by or ""] < 0))
+        # A new group has a wider band.
+        keys.append(np.minimum(given[sample.data.by or ""], 0))
     return Moving(columns, terms, number_alike([np.zeros(rows), *keys]))
 
 

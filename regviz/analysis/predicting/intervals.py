@@ -163,7 +163,8 @@ def _classical_band(fit: FittedModel) -> NormalBand | None:
     problem, variance = fit.linearized.problem, fit.covariance.variance
 
     def coordinates(terms: Floats) -> Floats:
-        return (terms - problem.centre[:-1]) @ problem.least_squares.root * np.sqrt(variance)
+        centred = terms - problem.centre[:-1]
+        return np.asarray(centred @ problem.least_squares.root * np.sqrt(variance))
 
     spread = Spread(coordinates, variance * problem.intercept / problem.rows.weight)
     return NormalBand(fit, spread, fit.noise_variance, t_quantile(fit))

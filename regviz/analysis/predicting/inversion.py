@@ -132,7 +132,7 @@ class Inversion:
         )
         inner = slice(self._first, self._last + 1)
         outside = (grid[inner] < ends[0, :, None]) | (grid[inner] > ends[1, :, None])
-        return [*ends, (holds[:, inner] & outside).any(axis=1)]
+        return [*ends, np.asarray((holds[:, inner] & outside).any(axis=1))]
 
 
 def _excess(low: Floats, high: Floats, targets: Floats) -> Floats:

@@ -12,6 +12,7 @@ from regviz.analysis.translation.calls import is_plain_number
 from regviz.base.arrays import Floats, Mask
 from regviz.base.errors import RegvizError
 from regviz.base.notes import WarningNote
+from regviz.base.tasks import share
 from regviz.base.words import counted, listed
 from regviz.data.dates import date_text, typed_date
 from regviz.data.reading.options import Origin, ReadOptions
@@ -82,9 +83,11 @@ def read_rows_and_cells(
     from regviz.data.reading.alike import table_alike, written_alike
 
     training = _training(fit, unknown)
-    written = written_alike(origin, options, training, needed_columns(fit, unknown))
+    with share(0, 0.5):
+        written = written_alike(origin, options, training, needed_columns(fit, unknown))
     try:
-        table = table_alike(written, options, training, _wanted(fit, unknown))
+        with share(0.5, 0.5):
+            table = table_alike(written, options, training, _wanted(fit, unknown))
     except RegvizError as error:
         raise RegvizError(f"Cannot read {written.name}: {error}") from None
     # Every column is written out again, so the letters of all of them matter.

@@ -65,8 +65,8 @@ def table_alike(
     """Those of the `wanted` columns that there are. No other column is interpreted."""
     reader, notes, columns = _Reader(written, options, training), Notes(), []
     doubts = list(written.doubts)
-    for name in wanted:
-        checkpoint()
+    for done, name in enumerate(wanted):
+        checkpoint(done / len(wanted))
         if name in written.cells:
             column, said = reader.column(name)
             columns.append(replace(column, unit=column.unit or written.units.get(name)))

@@ -57,7 +57,8 @@ class Status(QObject):
             self._strip.show_activity(compiling, None, late)
         elif lasting:
             cancellable = late or lasting[0] in engine.jobs
-            self._strip.show_activity(f"{lasting[0].label}…", lasting[0].fraction, cancellable)
+            stage, fraction = lasting[0].stages[-1], lasting[0].fraction
+            self._strip.show_activity(f"{stage}…", fraction, cancellable)
         else:
             self._strip.show_activity("", 0, False)
 

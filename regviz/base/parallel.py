@@ -19,7 +19,8 @@ from regviz.base.tasks import may_use_every_core
 T = TypeVar("T")
 
 _MOST_THREADS = 8
-_WIDE = 100
+# Below either of these, a factorisation is over too soon to repay waking the threads of BLAS.
+_WIDE, _LEAST_SHARED_WORK = 100, 1e9
 _lock = threading.Lock()
 _limits: list[Any] = []
 _holders: list[object] = []
@@ -66,10 +67,10 @@ def in_order(jobs: Iterable[Callable[[], T]], at_once: int) -> Iterator[T]:
 
 @contextmanager
 def sparing_blas() -> Iterator[None]:
-    """Within this BLAS has one thread, until `expect_design` is told of a wide one.
+    """Within this BLAS has one thread, until `expect_design` is told of a large one.
 
-    A narrow design makes many small calls. On a busy machine, each would wait for the other
-    threads far longer than it works.
+    A smaller design makes many short calls. On a busy machine, each would wait for the other
+    threads far longer than it works. Those threads also spin after a call, and slow the folds.
     """
     with ExitStack() as held:
         held.enter_context(_one_blas_thread())
@@ -82,7 +83,8 @@ def sparing_blas() -> Iterator[None]:
 
 def expect_design(rows: int, columns: int) -> None:
     """Give BLAS the caller's threads again, if a design of this shape gains by them."""
-    if min(rows, columns) >= _WIDE and (held := _sparing.get()):
+    rank = min(rows, columns)
+    if rank >= _WIDE and rows * columns * rank >= _LEAST_SHARED_WORK and (held := _sparing.get()):
         held.close()
 
 

@@ -12,6 +12,7 @@ FEWEST_SUBJECTS = 5
 _UNITS = "subject|subj|patient|participant|person|individual|respondent|volunteer|donor"
 _UNITS += "|student|worker|employee|athlete|infant|animal|mouse|rat|chick"
 _SUBJECT = re.compile(rf"({_UNITS}) ?(id|no|nr|num|number|code|name)?|(.* )?id")
+_WORD_OF_SUBJECT = re.compile(f"{_UNITS}|id")
 _TIME_OR_DOSE = re.compile(
     r"\b(t|time|timepoint|second|minute|hour|day|week|month|quarter|year|yr|date|age|visit|wave"
     r"|session|dose|dosage|conc|concentration|dilution)s?\b"
@@ -28,7 +29,8 @@ def subject_columns(table: Table) -> tuple[str, ...]:
     """Return the columns that may be the subject, with those whose name says so first."""
     named = [c for c in table.columns if _is_named(c) and _repeats(c)]
     first = table.columns[:_MOST_COLUMNS]
-    crossed = (c for c in first if c not in named and _runs_through_times(c, first))
+    times = [c for c in first if _is_time_or_dose(c)]
+    crossed = (c for c in first if c not in named and _runs_through_times(c, first, times))
     return tuple(column.name for column in (*named, *crossed))
 
 
@@ -58,6 +60,9 @@ def _spaced(name: str) -> str:
 
 
 def _is_named(column: Column) -> bool:
+    # The first test spares the others for nearly all of thousands of columns.
+    if not _WORD_OF_SUBJECT.search(column.name.casefold()):
+        return False
     return bool(_SUBJECT.fullmatch(_spaced(column.name))) and may_label_rows(column)
 
 
@@ -79,13 +84,12 @@ def _is_nested_in(column: Column, other: Column) -> bool:
     return bool(len(pairs) and np.diff(pairs // len(other.levels)).all())
 
 
-def _runs_through_times(column: Column, others: tuple[Column, ...]) -> bool:
+def _runs_through_times(column: Column, others: tuple[Column, ...], named: list[Column]) -> bool:
     """Two columns of plain numbers that cross are a grid of inputs, so one must be named a time."""
     times = [
         other
         for other in others
-        if other is not column
-        and (_is_time_or_dose(other) or (column.levels and other.kind == "number"))
+        if other is not column and (other in named or (column.levels and other.kind == "number"))
     ]
     if not (times and may_label_rows(column)):
         return False
@@ -96,7 +100,7 @@ def _runs_through_times(column: Column, others: tuple[Column, ...]) -> bool:
         return False
     rows = np.flatnonzero(column.values <= some[-1])[:_MOST_ROWS]
     return any(
-        _are_crossed(column.values[rows], other.values[rows], 2 if _is_time_or_dose(other) else 3)
+        _are_crossed(column.values[rows], other.values[rows], 2 if other in named else 3)
         for other in times
     )
 

@@ -240,7 +240,7 @@ class Path:
         That happens when one effect is far larger than the others and the noise.
         """
         problem, (low, high) = self.problem, self._decades
-        if not (self.penalty.by_group or problem).spectrum.size:
+        if not (fits.spectrum.size if (fits := self.penalty.by_group) else problem.has_spectrum):
             return low, high
         rows = problem.rows
         spare = rows.rows - problem.intercept - problem.rank
@@ -259,7 +259,7 @@ class Path:
         """Whether λ changes the fit at all."""
         if fits := self.penalty.by_group:
             return bool(fits.spectrum.size and self.problem.total_squares)
-        return bool(self.problem.spectrum.size) and self.problem.steepest_slope > LEAST_LAMBDA
+        return self.problem.has_spectrum and self.problem.steepest_slope > LEAST_LAMBDA
 
     @lazy
     def _decades(self) -> tuple[int, int]:

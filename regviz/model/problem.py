@@ -14,7 +14,7 @@ from regviz.base.memo import Memo, lazy
 from regviz.base.tasks import checkpoint
 from regviz.features.block import Form
 from regviz.features.design import Design, LevelTerms
-from regviz.solvers.decompositions import SVD, column_norms
+from regviz.solvers.decompositions import SVD, column_norms, extreme_singular_values
 from regviz.solvers.jit.kernel_input import LONGEST
 from regviz.solvers.least_squares import LeastSquares
 from regviz.solvers.optimality import check_optimality
@@ -32,6 +32,7 @@ _LEAST_SINGULAR_VALUE = 1e-150
 _CLEAR_OF_ROUNDING = 1e-9
 _TINY_ROOT_OF_LAMBDA = 1e-4
 _NO_SHARE = 1e-13
+_MANY_TERMS = 100
 ALIASED = 1e-9
 """A combination that moves less than this share of its size does not depend on a term."""
 
@@ -267,6 +268,21 @@ class Problem:
             return np.empty(0)
         s = self.ridge.s[: max(self.rank - self.exempt_rank, 0)]
         return np.asarray(s[s > _LEAST_SINGULAR_VALUE])
+
+    @property
+    def has_spectrum(self) -> bool:
+        """Whether any direction of Z is more than rounding. This needs no SVD."""
+        longest = column_norms(self.Z).max(initial=0.0)
+        return bool(self.rank > self.exempt_rank and longest > _LEAST_SINGULAR_VALUE)
+
+    @lazy
+    def extremes(self) -> Floats:
+        """The two ends of `spectrum`, to six digits. For many terms this is the quicker way."""
+        if _MANY_TERMS <= self.Z.shape[1] == self.rank - self.exempt_rank:
+            ends = extreme_singular_values(self.Z)
+            if ends is not None and ends[1] > _LEAST_SINGULAR_VALUE:
+                return ends
+        return self.spectrum[[0, -1]]
 
     @lazy
     def shortest(self) -> Floats | None:

@@ -122,6 +122,14 @@ def svd(A: Floats) -> SVD:
     return _factoring(A, lambda: SVD(*np.linalg.svd(A, full_matrices=False)))
 
 
+def extreme_singular_values(A: Floats) -> Floats | None:
+    """The largest and the smallest, from AᵀA, or None if that would leave under six digits."""
+    if not 1e-100 < np.abs(A).max() < 1e100:
+        return None
+    squares = _factoring(A, lambda: np.linalg.eigvalsh(A.T @ A))[[-1, 0]]
+    return np.sqrt(squares) if squares[1] > 1e8 * EPSILON * squares[0] else None
+
+
 def _wide_svd(A: Floats) -> SVD | None:
     """From the eigenvectors of AAᵀ, if each direction is either strong or nothing but rounding.
 

@@ -1,4 +1,4 @@
-"""BLAS has one thread for a narrow design, and the caller's setting comes back."""
+"""BLAS has one thread unless the design is large, and the caller's setting comes back."""
 
 import numpy as np
 import pytest
@@ -31,10 +31,16 @@ def seen(monkeypatch):
 
 @pytest.mark.filterwarnings("ignore::regviz.RegvizWarning")
 @pytest.mark.parametrize(
-    ("loss", "columns", "threads"), [("squared", 3, 1), ("huber", 3, 1), ("squared", 120, 2)]
+    ("loss", "rows", "columns", "threads"),
+    [
+        ("squared", 300, 3, 1),
+        ("huber", 300, 3, 1),
+        ("squared", 300, 120, 1),
+        ("squared", 4100, 500, 2),
+    ],
 )
-def test_only_a_wide_design_has_the_callers_threads(seen, loss, columns, threads):
-    X = np.random.default_rng(0).standard_normal((columns + 1, 300))
+def test_only_a_large_design_has_the_callers_threads(seen, loss, rows, columns, threads):
+    X = np.random.default_rng(0).standard_normal((columns + 1, rows))
     fit = regviz.fit({f"x{j}": x for j, x in enumerate(X)}, "x0", loss=loss)
     assert len(fit.std_errors) == columns and seen == {threads}
 

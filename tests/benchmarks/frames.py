@@ -26,7 +26,6 @@ def screen():
         with tempfile.TemporaryDirectory() as home:
             number = os.read(reading, 16).decode().strip()
             os.environ.update(DISPLAY=f":{number}", QT_QPA_PLATFORM="xcb", REGVIZ_HOME=home)
-            os.environ["OPENBLAS_NUM_THREADS"] = "1"
             yield
     finally:
         server.terminate()

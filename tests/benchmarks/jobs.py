@@ -3,15 +3,14 @@
 python -m tests.benchmarks.jobs [JOB...]
 """
 
+import os
+import subprocess
 import sys
 import time
-from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
-import psutil
 from sklearn.linear_model import RidgeCV
-from threadpoolctl import threadpool_limits
 
 import regviz
 from regviz.solvers import loading
@@ -64,8 +63,8 @@ class Job(NamedTuple):
 JOBS = {
     "lasso-small": Job(80, 100, {"penalty": "lasso"}, cv_glmnet(), None),
     "lasso-medium": Job(2000, 500, {"penalty": "lasso"}, cv_glmnet(), 3),
-    "lasso-wide": Job(200, 5000, {"penalty": "lasso"}, cv_glmnet(), 2),
-    "elastic-net": Job(2000, 500, {"penalty": "elastic-net"}, cv_glmnet(0.5), 1.5),
+    "lasso-wide": Job(200, 5000, {"penalty": "lasso"}, cv_glmnet(), 3),
+    "elastic-net": Job(2000, 500, {"penalty": "elastic-net"}, cv_glmnet(0.5), 2),
     "lasso-loo": Job(1000, 20, {"penalty": "lasso", "cv": "loo"}, cv_glmnet(folds=None), 5),
     "least-squares": Job(3000, 1000, {}, lstsq, 1),
     "least-squares-wide": Job(200, 10_000, {}, lstsq, 0.5),
@@ -73,45 +72,36 @@ JOBS = {
 }
 
 
-@contextmanager
-def one_core():
-    process = psutil.Process()
-    cores = process.cpu_affinity()
-    threads = [psutil.Process(thread.id) for thread in process.threads()]
-    for thread in threads:
-        thread.cpu_affinity(cores[:1])
-    try:
-        yield
-    finally:
-        for thread in threads:
-            thread.cpu_affinity(cores)
-
-
 def measure(job, seed):
-    """Seconds: the peer's, ours on every core, and ours on one."""
+    """Seconds: the peer's and ours."""
     A, y = correlated(job.n, job.p, seed)
     columns = as_columns(A, y)
 
     def ours():
         assert regviz.fit(columns, "y", **job.options).optimal
 
-    peer, every = job.peer(A, y), best_of(ours)
-    with one_core():
-        return peer, every, best_of(ours)
+    return job.peer(A, y), best_of(ours)
 
 
 def main(names):
     loading.warm()
-    print("| job | peer, ms | regviz, ms | median ratio | slowest seed | one core | target |")
-    print("|---|---|---|---|---|---|---|")
+    print(f"\nCores: {len(os.sched_getaffinity(0))}\n")
+    print("| job | peer, ms | regviz, ms | median ratio | slowest seed | target |")
+    print("|---|---|---|---|---|---|")
     for name in names or JOBS:
-        peer, every, one = np.transpose([measure(JOBS[name], seed) for seed in SEEDS])
-        times = [f"{1000 * np.median(own):,.0f}" for own in (peer, every)]
-        ratios = np.median(peer / every), np.min(peer / every), np.median(peer / one)
+        peer, ours = np.transpose([measure(JOBS[name], seed) for seed in SEEDS])
+        times = [f"{1000 * np.median(seconds):,.0f}" for seconds in (peer, ours)]
+        ratios = np.median(peer / ours), np.min(peer / ours)
         cells = [name, *times, *(f"{ratio:.2f}" for ratio in ratios), JOBS[name].target or ""]
         print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
+def again_on_one_core():
+    """In a new process, since BLAS counts the cores when it is loaded."""
+    if len(cores := os.sched_getaffinity(0)) > 1:
+        subprocess.run(["taskset", "-c", str(min(cores)), *sys.orig_argv], check=True)
+
+
 if __name__ == "__main__":
-    with threadpool_limits(1):
-        main(sys.argv[1:])
+    main(sys.argv[1:])
+    again_on_one_core()

@@ -7,7 +7,6 @@ import time
 import tracemalloc
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 import regviz
 from regviz.data.frames import as_table
@@ -32,8 +31,7 @@ def tall(rows, **model):
 
 if __name__ == "__main__":
     loading.warm()
-    with threadpool_limits(1):
-        print("| rows | model | seconds | MB above the table |")
-        for count in (1_000_000, 10_000_000):
-            tall(count)
-            tall(count, penalty="lasso")
+    print("| rows | model | seconds | MB above the table |")
+    for count in (1_000_000, 10_000_000):
+        tall(count)
+        tall(count, penalty="lasso")

@@ -11,7 +11,6 @@ import time
 from pathlib import Path
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 import regviz
 from regviz.cli.arguments import parse
@@ -34,6 +33,5 @@ def seconds(case, folder):
 if __name__ == "__main__":
     path = Path(sys.argv[1])
     print("| set | parameters | seconds | error of the RSS |")
-    with threadpool_limits(1):
-        found = [seconds(case, path.parent) for case in json.loads(path.read_text())]
+    found = [seconds(case, path.parent) for case in json.loads(path.read_text())]
     print(f"median {np.median(found):.2f} s, longest {max(found):.2f} s")

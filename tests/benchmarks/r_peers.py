@@ -1,6 +1,5 @@
 """R's glmnet, leaps, mgcv and nlme at their defaults, in regviz's conventions, timed inside R."""
 
-import os
 import subprocess
 import tempfile
 from pathlib import Path
@@ -58,7 +57,6 @@ def _run(
         subprocess.run(
             ["Rscript", script, method, folder, *map(str, (*A.shape, alpha, 0.5))],
             check=True,
-            env={**os.environ, "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"},
         )
         answer = np.fromfile(Path(folder, "answer"))
     return float(answer[0]), answer[1:]

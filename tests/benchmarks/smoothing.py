@@ -6,7 +6,6 @@ python -m tests.benchmarks.smoothing
 import time
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 import regviz
 from regviz.data.frames import as_table
@@ -40,14 +39,13 @@ def beside_gam():
     truth = np.sin(12 * x) / (1 + x)
     y = truth + rng.normal(0, 0.3, ROWS)
     table, ours, theirs = as_table({"x": x, "y": y}), [], []
-    with threadpool_limits(1):
-        for _ in range(3):
-            for _ in range(5):
-                start = time.perf_counter()
-                fit = regviz.fit(table, "y", penalty="smooth", count=40, knots="quantile", cv=10)
-                ours.append(time.perf_counter() - start)
-            seconds, fitted = r_peers.gam(x, y)
-            theirs.append(seconds)
+    for _ in range(3):
+        for _ in range(5):
+            start = time.perf_counter()
+            fit = regviz.fit(table, "y", penalty="smooth", count=40, knots="quantile", cv=10)
+            ours.append(time.perf_counter() - start)
+        seconds, fitted = r_peers.gam(x, y)
+        theirs.append(seconds)
     print("| | seconds | × regviz | RMS distance from the true curve |")
     for name, times, curve in (("regviz", ours, fit.predict(table)), ("gam", theirs, fitted)):
         miss = np.sqrt(np.mean((curve - truth) ** 2))

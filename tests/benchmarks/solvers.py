@@ -1,4 +1,4 @@
-"""Time the solvers beside scikit-learn, glmnet and leaps, with one thread each.
+"""Time the solvers beside scikit-learn, glmnet and leaps.
 
 python -m tests.benchmarks.solvers [lasso] [seeds] [elastic-net] [subset] [slider] [cancel]
 """
@@ -16,7 +16,6 @@ from typing import TypeVar
 
 import numpy as np
 from sklearn import linear_model  # type: ignore[import-untyped]
-from threadpoolctl import threadpool_limits
 
 from regviz.base.arrays import Floats
 from regviz.base.tasks import Cancelled, Task
@@ -27,7 +26,7 @@ from regviz.solvers.lasso.path import lasso_path
 from regviz.solvers.optimality import check_optimality
 from regviz.solvers.subset.search import Subsets, best_subsets
 from tests.benchmarks import r_peers, workloads
-from tests.benchmarks.jobs import correlated
+from tests.benchmarks.jobs import again_on_one_core, correlated
 from tests.benchmarks.workloads import Workload
 
 T = TypeVar("T")
@@ -247,6 +246,6 @@ if __name__ == "__main__":
     # The peers warn when they fail to converge, which the table shows anyway.
     warnings.filterwarnings("ignore", module="sklearn")
     loading.warm()
-    with threadpool_limits(1):
-        for part in sys.argv[1:] or PARTS:
-            PARTS[part]()
+    for part in sys.argv[1:] or PARTS:
+        PARTS[part]()
+    again_on_one_core()

@@ -82,7 +82,8 @@ class ElasticNet(NormPenalty, LinearInTarget):
         if self._pure:
             return self._pure.extent()
         low, high = self._lasso.range()
-        return decades(min(low, self._ridge.range()[0]), high / max(self.l1_share, 1e-3))
+        low = min(low, Ridge.range_over(self.problem.extremes)[0])
+        return decades(low, high / max(self.l1_share, 1e-3))
 
     def largest_lambda(self) -> float:
         if self._pure:

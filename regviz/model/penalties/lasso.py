@@ -43,7 +43,7 @@ class Lasso(NormPenalty):
 
     def range(self) -> tuple[float, float]:
         """From where the first term enters, and further down for ill-conditioned terms."""
-        s, largest = self.problem.spectrum, self.problem.steepest_slope
+        s, largest = self.problem.extremes, self.problem.steepest_slope
         return largest * 1e-3 * s[-1] / s[0], largest
 
     def largest_lambda(self) -> float:

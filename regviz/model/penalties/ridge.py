@@ -55,8 +55,11 @@ class Ridge(NormPenalty, Quadratic):
         return np.asarray(self.problem.ridge.shrinkage(values).sum(axis=1))
 
     def range(self) -> tuple[float, float]:
-        """λ acts between the extreme s²."""
-        s = (self.by_group or self.problem).spectrum
+        return self.range_over((self.by_group or self.problem).spectrum)
+
+    @staticmethod
+    def range_over(s: Floats) -> tuple[float, float]:
+        """λ acts between the extreme s² of these falling singular values."""
         return 0.01 * s[-1] ** 2, 30 * s[0] ** 2
 
     def largest_lambda(self) -> float:

@@ -22,6 +22,7 @@ from regviz.solvers.elastic_net.cholesky_kernel import (
     remove_column,
     solve_shifted,
 )
+from regviz.solvers.elastic_net.gradient_kernel import find_pull, project_onto
 from regviz.solvers.jit.algebra_kernel import (
     add_multiple,
     copy,
@@ -43,14 +44,17 @@ from regviz.solvers.jit.kernel_compiler import (
     stopped,
     writable,
 )
+from regviz.solvers.lasso.workspace_kernel import column_heights
 from regviz.solvers.rounding import DEPENDENT, EPSILON
 
 # Steps that stop shrinking while still this large a part of y have stalled, and not converged.
 _STALLED = 1e-8
 # With fewer active terms, a fresh factor costs no more than making do with an old one.
 _LEAST_REUSED = 48
-# The places in `held`: the sizes that the arrays of the workspace cover, the terms of the series
-# that were spent since the factor was made, and the l2 that it was made for.
+# Later steps admit terms only at the exact minimum, which makes sure that the search ends.
+_EARLY_STEPS = 6
+# The places in `held`: the sizes that the arrays of the workspace cover, the iterations that were
+# spent since the factor was made, and the l2 that it was made for.
 ACTIVE, FORMED, FACTORED, SPENT, L2 = range(5)
 
 
@@ -86,7 +90,9 @@ def feature_sign(
     # The residual, Aᵀr for every column, and a mark on each column that `outer` includes.
     r, pull, in_outer = np.empty(n), np.empty(p), np.empty(p)
     trial, work, moved = np.empty(p), np.empty(n), np.empty(p, np.intp)
-    counting = np.empty(p, np.intp)
+    room = np.empty((4, most))
+    # The active columns in the order of A, and then the others.
+    order, heights = np.empty(p, np.intp), column_heights(A)
 
     y_norm = math.sqrt(dot(y, y))
     fill(in_outer, 0.0)
@@ -98,7 +104,6 @@ def feature_sign(
     # numba would compile each routine once more for a literal 0.
     zero = k - k
     for j in range(p):
-        counting[j] = j
         if not held[ACTIVE] and beta[j] != 0 and norms[j] > 0:
             active[k] = j
             k += 1
@@ -112,52 +117,54 @@ def feature_sign(
         previous = math.inf
         converged = solved = False
         # Far more steps than any solve needs, so that rounding cannot make a cycle endless.
-        for _ in range(200 + 10 * p):
-            # 1. The residual and the gradient on the active set.
-            copy(r, y)
-            subtract(A, active[:k], x, r)
-            project(A, active[:k], r, g)
+        for step in range(200 + 10 * p):
+            # 1. The residual and the gradient on the active set. The last λ has left its own.
+            if step or not row:
+                find_pull(A, heights, y, active[:k], x, order, r, pull, trial, delta)
             terms = 0.0
             for i in range(k):
-                g[i] -= l2 * x[i] + t * s[i]
+                g[i] = pull[active[i]] - l2 * x[i] - t * s[i]
                 terms += abs(x[i]) * norms[active[i]]
             noise = 8 * EPSILON * (y_norm + terms)
 
             # 2. At the minimum for these signs, admit the columns that pull harder than t.
-            if converged:
-                if not _flat(g, x, active[:k], norms, noise + DEPENDENT * y_norm, t, l2):
+            # One whole step comes so near that it is worth looking, unless the columns are many.
+            if converged or (previous < math.inf and step < _EARLY_STEPS and not dual):
+                if converged and not _flat(
+                    g, x, active[:k], norms, noise + DEPENDENT * y_norm, t, l2
+                ):
                     break
-                project(A, counting, r, pull)
-                grown = _admit(pull, norms, noise, t, active, x, s, k)
-                solved = grown == k
+                project_onto(A, heights, order[k:], r, pull, trial)
+                grown = _admit(pull, norms, noise, t, order[k:], active, x, s, k)
+                solved = converged and grown == k
                 if solved:
                     break
                 for i in range(k, grown):
                     g[i] = pull[active[i]] - t * s[i]
                 if grown > most:
                     factored = 0
-                k, converged, previous = grown, False, math.inf
+                k, converged, previous = grown, False, previous if grown == k else math.inf
 
             # 3. The Newton step.
             copy(delta, g[:k])
             if k <= most:
                 for i in range(formed, k):
                     if not stopped(stop):
-                        project(A, active[: i + 1], A[active[i]], gram[i])
+                        project(A, active[: i + 1], A[active[i], : heights[active[i]]], gram[i])
                 formed = k
                 # The factor for an earlier l2 serves until it has cost as much as a new one would.
-                if not factored or (factor_l2 != l2 and 6 * spent > k):
+                if not factored or (factor_l2 != l2 and 4 * spent > k):
                     factored, spent, factor_l2 = zero, zero, l2
-                terms_taken = -1
+                iterations = -1
                 if cholesky(gram, factor_l2, R, factored, k, stop):
                     enough = DEPENDENT * y_norm / 8
-                    terms_taken = solve_shifted(R, factor_l2 - l2, delta[:k], enough, trial)
-                if terms_taken < 0 and factor_l2 == l2:
+                    iterations = solve_shifted(R, factor_l2 - l2, delta[:k], enough, room)
+                if iterations < 0 and factor_l2 == l2:
                     break
-                if terms_taken < 0:
+                if iterations < 0:
                     factored = 0
                     continue
-                spent += terms_taken
+                spent += iterations
             else:
                 if factored < k:
                     _update_outer(A, active[:k], in_outer, trial, outer, stop)
@@ -220,13 +227,19 @@ def _flat(
 
 @routine
 def _admit(
-    pull: Floats, norms: Floats, noise: float, t: float, active: Ints, x: Floats, s: Floats, k: int
+    pull: Floats,
+    norms: Floats,
+    noise: float,
+    t: float,
+    free: Ints,
+    active: Ints,
+    x: Floats,
+    s: Floats,
+    k: int,
 ) -> int:
     """Append the worst violators to the active set, at zero, and return its new size."""
-    for i in range(k):
-        pull[active[i]] = 0.0
     count, strongest = k, t
-    for j in range(len(pull)):
+    for j in free:
         if norms[j] > 0 and abs(pull[j]) > t + noise * norms[j]:
             active[count] = j
             count += 1

@@ -6,14 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regviz.base.arrays import Floats, Ints
-from regviz.solvers.jit.algebra_kernel import add_multiple, copy, dot, solve, solve_transposed
+from regviz.solvers.jit.algebra_kernel import copy, dot, fill, solve, solve_transposed
 from regviz.solvers.jit.kernel_compiler import routine, stopped
 from regviz.solvers.rounding import DEPENDENT
 
-# The series is cut off at this share of its sum. The next Newton step makes up the rest.
-_CUT_OFF = 1e-7
-# Each of its terms must be less than this share of the one before.
-_SLOWEST = 0.5
+# A step is found to this share of its length. The next Newton step makes up the rest.
+_CUT_OFF = 1e-4
+# A factor that needs more iterations than this is too old.
+_MOST_ITERATIONS = 10
 
 
 @routine
@@ -33,29 +33,42 @@ def cholesky(
 
 
 @routine
-def solve_shifted(R: Floats, shift: float, x: Floats, enough: float, term: Floats) -> int:
-    """x = (RᵀR − shift·I)⁻¹x, by the Neumann series in shift·(RᵀR)⁻¹.
+def solve_shifted(R: Floats, shift: float, x: Floats, enough: float, room: Floats) -> int:
+    """x = (M − shift·I)⁻¹x with M = RᵀR, by conjugate gradients with M as the preconditioner.
 
-    Returns how many terms it took beyond the first, or −1 if they shrink too slowly. It stops at
-    a term whose length, as a change of the fitted values, is below `enough`.
+    Returns how many iterations it took, or −1 if it is too slow. It stops when the error, as a
+    change of the fitted values, is below `enough`.
     """
+    k = len(x)
+    r, z, d, Md = room[0, :k], room[1, :k], room[2, :k], room[3, :k]
+    copy(r, x)
     solve_transposed(R, x)
-    first = size = math.sqrt(dot(x, x))
+    squares = dot(x, x)
     solve(R, x)
-    term = term[: len(x)]
-    copy(term, x)
-    count = 0
-    while shift != 0 and size > max(_CUT_OFF * first, enough):
-        for i in range(len(x)):
-            term[i] *= shift
-        solve_transposed(R, term)
-        previous, size = size, math.sqrt(dot(term, term))
-        if not size < _SLOWEST * previous:
-            return -1
-        solve(R, term)
-        add_multiple(x, 1.0, term)
-        count += 1
-    return count
+    if shift == 0 or squares <= enough**2:
+        return 0
+    small = max(_CUT_OFF**2 * squares, enough**2)
+    copy(d, x)
+    copy(Md, r)
+    fill(x, 0.0)
+    for count in range(_MOST_ITERATIONS):
+        curvature = dot(d, Md) - shift * dot(d, d)
+        if not curvature > 0:
+            break
+        length = squares / curvature
+        for i in range(k):
+            x[i] += length * d[i]
+            r[i] -= length * (Md[i] - shift * d[i])
+        copy(z, r)
+        solve_transposed(R, z)
+        previous, squares = squares, dot(z, z)
+        if squares <= small:
+            return count + 1
+        solve(R, z)
+        for i in range(k):
+            d[i] = z[i] + squares / previous * d[i]
+            Md[i] = r[i] + squares / previous * Md[i]
+    return -1
 
 
 @routine

@@ -88,7 +88,7 @@ def subtract(A: Floats, which: Ints, x: Floats, v: Floats) -> None:
         for i in range(len(v)):
             v[i] -= xa * a[i] + xb * b[i] + xc * c[i] + xd * d[i]
     for j in range(whole, len(which)):
-        add_multiple(v, -x[j], A[which[j]])
+        add_multiple(v, -x[j], A[which[j], : len(v)])
 
 
 @vectorised

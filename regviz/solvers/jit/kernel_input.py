@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from regviz.base.arrays import Floats
 from regviz.base.errors import RegvizError
 from regviz.base.limits import require_memory
+from regviz.base.parallel import in_order, usable_cores
 from regviz.base.tasks import checkpoint
 from regviz.solvers.decompositions import harmless_cholesky, interruptibly
 
@@ -92,9 +93,11 @@ def _triangular(design: Floats, target: Floats) -> tuple[Floats, Floats]:
     # On a small problem the quick way saves less than a failed attempt at it costs.
     if n * p * p > 4e6:
         gram = np.zeros((p + 1, p + 1))
-        for block in blocks:
+        # BLAS shares so narrow a product badly among its threads, so each core takes whole blocks.
+        jobs = (partial(interruptibly, partial(_gram, *block), flops) for block in blocks)
+        for products in in_order(jobs, min(len(blocks), usable_cores())):
             checkpoint()
-            gram += interruptibly(partial(_gram, *block), flops)
+            gram += products
         if not gram.diagonal().max() < LONGEST**2:
             raise _out_of_range(design, target)
         factor = harmless_cholesky(gram)

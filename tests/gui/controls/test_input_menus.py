@@ -19,6 +19,20 @@ def pick(user, field, *texts):
     user.settle()
 
 
+def test_the_reference_of_a_yes_or_no_target_chooses_the_event(user):
+    user.menu("Palmer penguins")
+    user.choose("target", "sex")
+    for_male = user.fit.original
+    pick(user, "reference", "sex", "male")
+    user.choose("by", "species")
+    user.document.edit(curves="parallel")
+    user.settle()
+    assert user.canvas("fit").figure.y.label == "probability of sex = female"
+    assert user.fit.original == pytest.approx(-for_male)
+    pick(user, "reference", "sex", "female")
+    assert user.fit.original == pytest.approx(for_male)
+
+
 def test_an_interaction_a_category_and_a_reference_by_mouse(user, columns, write):
     user.open(write(columns))
     user.tick("inputs", "x")

@@ -1,6 +1,6 @@
 """The menus below the list of inputs: interactions, reference levels, and numbers as categories."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import combinations
 from typing import Any
@@ -47,9 +47,13 @@ class InputMenus(QWidget):
     def _factors(self) -> list[str]:
         return inputs_that_can_interact(self.state.settings) if self.state else []
 
-    def _categories(self) -> list[Indicators]:
-        inputs = self.state.fit.sample.inputs.values() if self.state and self.state.fit else ()
-        return [item for item in inputs if isinstance(item, Indicators) and item.names]
+    def _categories(self) -> dict[str, Sequence[str]]:
+        """Return the levels of each category and of a yes/no target, with the reference first."""
+        if self.state is None or (fit := self.state.fit) is None:
+            return {}
+        inputs, outcomes = fit.sample.inputs.values(), fit.likelihood.outcomes
+        of_inputs = {x.input: x.levels for x in inputs if isinstance(x, Indicators) and x.names}
+        return {**of_inputs, **({fit.settings.data.target: outcomes} if outcomes else {})}
 
     def _numbers(self) -> list[str]:
         """Return the inputs of numbers whose values repeat."""
@@ -73,17 +77,15 @@ class InputMenus(QWidget):
             value = others if is_on else (*chosen, f"{a}:{b}")
             self._add(menu, f"{a} × {b}", is_on, {"interact": value})
 
-    def _levels(self, menu: QMenu, category: Indicators | None = None) -> None:
+    def _levels(self, menu: QMenu, name: str | None = None) -> None:
         assert self.state is not None and self.state.fit is not None
-        if category is None:
-            for item in self._categories():
-                _filled_late(
-                    menu.addMenu(literal(item.input)), partial(self._levels, category=item)
-                )
+        if name is None:
+            for column in self._categories():
+                _filled_late(menu.addMenu(literal(column)), partial(self._levels, name=column))
             return
-        name, table = category.input, self.state.fit.sample.table
+        table = self.state.fit.sample.table
         others = [t for t in self.state.data.reference if reference_named(t, table)[0] != name]
-        for k, level in enumerate(category.levels):
+        for k, level in enumerate(self._categories().get(name, ())):
             self._add(menu, level, k == 0, {"reference": (*others, f"{name}={level}")})
 
     def _kinds(self, menu: QMenu) -> None:

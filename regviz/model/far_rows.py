@@ -97,7 +97,7 @@ def _find(sample: Sample, straight: tuple[str, ...], curved: tuple[str, ...]) ->
     screened = training[:: len(training) // _SCREENED_ROWS + 1]
     for columns, values in batches(numeric if most else []):
         # A few rows show that most columns have no room for such a gap.
-        some = np.sort(values[:, screened], axis=1)
+        (some := values.take(screened, axis=1)).sort(axis=1)
         for column, low, high in zip(columns, some[:, most], some[:, -1 - most], strict=True):
             span, gap = sample.span(column.name), gaps[column.name]
             if max(low - span.low, span.high - high) > gap * (high - low) > 0:

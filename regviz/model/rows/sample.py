@@ -15,7 +15,7 @@ from regviz.base.memo import Memo, lazy
 from regviz.base.tasks import checkpoint
 from regviz.data.generators import BLANK, Generator
 from regviz.data.sampling import sample_rows
-from regviz.data.table import Column, Table
+from regviz.data.table import Column, Table, batches
 from regviz.data.truth import Truth
 from regviz.features.conditions import parse_condition
 from regviz.features.formulas import Formula
@@ -195,6 +195,8 @@ class Sample:
     @lazy
     def inputs(self) -> dict[str, Span | Indicators]:
         """What a basis needs to know of each used column."""
+        numeric = (name for name, column in self.columns.items() if column.kind != "category")
+        self._measure([self._column(name) for name in numeric if name not in self._spans])
         return {name: self._describe(column) for name, column in self.columns.items()}
 
     @lazy
@@ -295,11 +297,15 @@ class Sample:
             ends = self.likelihood.transform.transform(np.array([plain.low, plain.high]))
             return Span(name, *ends.tolist())
         if name not in self._spans:
-            values, where = self._column(name).values, self.training
-            low = values.min(where=where, initial=np.inf)
-            high = values.max(where=where, initial=-np.inf)
-            self._spans[name] = Span(name, float(low), float(high))
+            self._measure([self._column(name)])
         return self._spans[name]
+
+    def _measure(self, columns: list[Column]) -> None:
+        for batch, values in batches(columns):
+            lows = values.min(axis=1, where=self.training, initial=np.inf).tolist()
+            highs = values.max(axis=1, where=self.training, initial=-np.inf).tolist()
+            for column, low, high in zip(batch, lows, highs, strict=True):
+                self._spans[column.name] = Span(column.name, low, high)
 
     def blocks(self, by_fold: bool, most: int) -> Iterator[tuple[int, Ints]]:
         return splits.in_blocks(self.roles, by_fold, most)

@@ -25,11 +25,11 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
 from tests.benchmarks.frames import screen
 
-CHECK_EVERY = 50
+CHECK_EVERY = 25
 STALL_MS = 100
 GROWTH = 0.1
-# After so long the user gives up on a slow model. The window must then come to rest.
-PATIENCE_SECONDS = 20
+# After so much CPU time the user gives up on a slow model. The window must then come to rest.
+PATIENCE_SECONDS = 8
 
 
 class Heartbeat:
@@ -106,8 +106,8 @@ class Run:
     def _come_to_rest(self):
         user, engine = self.user, self.user.window.engine
         user.let_go()
-        deadline = time.monotonic() + PATIENCE_SECONDS
-        user.until(lambda: engine.idle or time.monotonic() > deadline)
+        deadline = time.process_time() + PATIENCE_SECONDS
+        user.until(lambda: engine.idle or time.process_time() > deadline)
         if not engine.idle:
             labels = ", ".join(task.label.partition(" ")[0] for task in engine.tasks())
             self.note(self.given_up, labels, f"Gave up on: {labels}")

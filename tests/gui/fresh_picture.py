@@ -44,6 +44,8 @@ def differences(shown, fresh, where):
             yield f"{where}: {len(shown)} parts, not {len(fresh)}"
         for index, parts in enumerate(zip(shown, fresh, strict=False)):
             yield from differences(*parts, f"{where}[{index}]")
+    elif isinstance(fresh, dict) and isinstance(shown, dict):
+        yield from differences(list(shown.items()), list(fresh.items()), where)
     elif shown != fresh:
         yield f"{where}: {shown!r:.200}, not {fresh!r:.200}"
 

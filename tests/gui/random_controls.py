@@ -52,7 +52,9 @@ def all_controls(root):
     """Yield the controls and the items of menus under `root`, hidden ones too."""
     for child in root.children():
         if isinstance(child, KINDS):
-            if not isinstance(child, QSplitterHandle | QHeaderView):
+            # A slider that cannot be played has a hidden button with no name.
+            is_spare = child.objectName() == "play" and not child.accessibleName()
+            if not (is_spare or isinstance(child, QSplitterHandle | QHeaderView)):
                 yield child
             yield from (c for menu in child.findChildren(QMenu) for c in _in_menu(menu))
         elif isinstance(child, QMenu):
@@ -78,12 +80,14 @@ def ancestors(widget):
 def name_of(control):
     """Return a name that stays the same while the numbers on the control change."""
     if isinstance(control, QAction):
-        place, words = "menu", control.text().partition("\t")[0].partition("  —")[0]
+        place, words = "menu", control.text().partition("\t")[0]
+        words = "a file" if re.search(r"\.(csv|regviz|toml)", words) else words
     else:
         kinds = (type(part) for part in ancestors(control))
         owners = (kind for kind in kinds if re.match(r"regviz\.gui\.(?!widgets)", kind.__module__))
         place = next(owners, QWidget).__name__
         text = control.text() if isinstance(control, QAbstractButton) else ""
+        text = "" if "✕" in text else text
         words = control.accessibleName() or text or type(control).__name__
     if not words.startswith("Choose what to show"):
         return f"{place}: {re.sub(r'[0-9][0-9.,]*', '#', words.replace('&', ''))[:50]}"

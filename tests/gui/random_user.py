@@ -22,6 +22,7 @@ from PySide6.QtWidgets import (
 )
 from shiboken6 import isValid
 
+from regviz.figures.topics import TOPICS
 from regviz.gui.panels.data_controls.rows import FilterEditor
 from regviz.gui.panels.formula_field import FormulaField
 from regviz.gui.views.canvas import Canvas
@@ -47,7 +48,24 @@ FORMULAS = (
 # How far up its slider a size is mostly taken, so that a run is not spent in waiting.
 REACH, FAR = 0.4, 0.04
 # The share of the times that an item is taken when it comes up. These write for many seconds.
-SELDOM = {"Quit": 0, "Sweep": 0.2, "Whole Lesson": 0.1, "Report": 0.3, "Live Page": 0.4}
+SELDOM = {"Quit": 0, "Sweep": 0.3, "Whole Lesson": 0.1, "Report": 0.5, "Live Page": 0.5}
+# How often these controls are chosen, against 1 for the others. Most models need several steps.
+LIKINGS = {
+    "Section: loss": 6,
+    "Section: basis": 4,
+    "Section: target": 3,
+    "Section: group": 4,
+    "Section: inputs": 3,
+    "Section: Picker": 3,
+    "TopBar: Pages": 6,
+    "TitleBar: title": 3,
+    "TitleBar: Menu": 0.2,
+    "Legend": 0.3,
+    "Present": 0.3,
+    "TopBar: Lessons": 0.4,
+    "TopBar: Open": 0.3,
+    "Leave": 2,
+}
 
 
 def turn():
@@ -81,9 +99,9 @@ class RandomUser(User):
         if (chance := self.random.random()) < 0.012:
             path = self.random.choice(self.files + self.saved[-2:])
             return f"open {path.name}", partial(window.opening.open_path, path)
-        if chance < 0.025:
+        if chance < 0.02:
             return "tab", self._tab
-        if chance < 0.07:
+        if chance < 0.045:
             keyed = [a for a in window.actions() if a.shortcuts() and a.isEnabled()]
             return self._use(self._least_used(keyed))
         if chance < 0.2 and (views := window.pages.views):
@@ -91,6 +109,10 @@ class RandomUser(User):
             # The pointer brings the tools of a plot into sight.
             QApplication.sendEvent(view, QEnterEvent(QPointF(), QPointF(), QPointF()))
             return self._within(view, turn, 0)
+        if chance < 0.28 and window.pages.isEnabled():
+            return "change the page", self._change_page
+        if chance < 0.3:
+            return "unfold", self._unfold
         return self._use(self._least_used(self._controls_of_a_part()))
 
     def wait_briefly(self):
@@ -139,17 +161,32 @@ class RandomUser(User):
 
     def _controls_of_a_part(self):
         window, parts = self.window, {}
-        shares = {window.sidebar: 12, window.pages: 5, window.top_bar: 2.5, None: 2}
+        shares = {window.sidebar: 22, window.pages: 6, window.top_bar: 2, None: 2}
         shares |= {window.desk: 4, window.step_desk: 3, window.lesson_strip: 4}
         for control in usable_controls(window):
             part = next((part for part in ancestors(control) if part in shares), None)
             parts.setdefault(part, []).append(control)
-        return parts[self.random.choices(list(parts), [shares[part] for part in parts])[0]]
+        # A part with a control that has never been used draws the user to it.
+        is_new = {part: any(name_of(c) not in self.uses for c in parts[part]) for part in parts}
+        weights = [shares[part] * (1 + is_new[part]) for part in parts]
+        return parts[self.random.choices(list(parts), weights)[0]]
 
     def _least_used(self, controls):
         """Choose one at random, the rarely used ones more often."""
-        weights = [(1 + self.uses[name_of(control)]) ** -0.5 for control in controls]
-        return self.random.choices(controls, weights)[0]
+        return self.random.choices(controls, [self._appeal(name_of(c)) for c in controls])[0]
+
+    def _appeal(self, name):
+        liking = next((liking for words, liking in LIKINGS.items() if words in name), 1)
+        return liking / (self.uses[name] + 0.01) ** 0.5
+
+    def _change_page(self):
+        head = self.window.pages.head
+        topics = [topic for topic in TOPICS if topic in head._offered]
+        self.window.pages.show_topic(self.random.choice([*topics, *["explore"] * 5]))
+
+    def _unfold(self):
+        for section in self.window.sidebar.sections:
+            section.unfold.setChecked(True)
 
     def _within(self, part, leave, chance):
         controls = list(usable_controls(part))

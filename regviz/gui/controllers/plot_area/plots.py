@@ -91,6 +91,7 @@ class Plots(QObject):
         view.legend.group_clicked.connect(self._selection.toggle_group)
         view.remedy_chosen.connect(lambda remedy: self._document.apply(remedy.changes))
         view.chosen.connect(partial(self._fill_menu, view))
+        view.destroyed.connect(partial(self._forget, view))
         self._tools[view] = []
         self.styling.attach(view)
         for option in PLOTS[name].options:
@@ -135,6 +136,10 @@ class Plots(QObject):
         self._dimmed = dimmed
         for view in self.visible:
             view.set_dimmed(dimmed)
+
+    def _forget(self, view: PlotView, *_: object) -> None:
+        for parts in (self._tools, self.axes_bars, self.read_back_bars, self.styling.buttons):
+            parts.pop(view, None)
 
     def _build_ahead(self) -> None:
         """Make the other pages' plots in idle moments: four at once would stall the window."""

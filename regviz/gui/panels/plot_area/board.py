@@ -61,9 +61,12 @@ class Board(QWidget):
 
     def arrange(self, shown: tuple[str, ...]) -> None:
         self.shown = tuple(name for name in dict.fromkeys(shown) if name in PLOTS) or self.usual
-        for name, view in self.views.items():
+        for name, view in list(self.views.items()):
             self._grid.removeWidget(view)
             view.setVisible(name in self.shown)
+            # If each page kept every plot that it had borrowed, restyling would take seconds.
+            if name not in (*self.shown, *self.topic.plots):
+                self.views.pop(name).deleteLater()
         shape = "even" if self._is_projected and len(self.shown) > 3 else self.topic.shape
         cells, heights, widths = _layout(shape, self.shown, self._is_narrow)
         for name, cell in zip(self.shown, cells, strict=True):

@@ -118,7 +118,9 @@ def _in_words(plot: CurvePlot, crossing: Crossing) -> str:
 def _label(plot: CurvePlot, x: float, text: str, ink: Ink, row: int) -> Labels:
     share, box = 0.04 + (0.13 if plot.scene.on_screen else 0.08) * row, plot.box
     inside = min(x, box.right - 0.01 * (box.right - box.left))
-    height = box.bottom + share * plot.height
+    # Rows of yes or no stand in a strip below 0, where words could not be read.
+    bottom = max(box.bottom, 0.0) if plot.y.spread == "outcomes" else box.bottom
+    height = bottom + share * plot.height
     return Labels(np.array([inside]), np.array([height]), (text,), ink=ink)
 
 

@@ -233,6 +233,14 @@ class Path:
         stable = fits.stable_at(lam) if fits else self.problem.lift(self.penalty.solve(lam)).stable
         return float(self.problem.squared_error(self.problem.rows, stable)[0])
 
+    def _rss_bound(self, power: int) -> float:
+        """The RSS is at most the objective at least squares. That spares a whole lasso path."""
+        problem = self.problem
+        if not self.penalty.l1_share or problem.is_rank_deficient:
+            return math.inf
+        b = problem.unpenalized.scaled[0, problem.penalized]
+        return problem.least_rss + 10.0**power * self.penalty.pen(b)
+
     @lazy
     def _reach(self) -> tuple[int, int]:
         """The usual decades, and more while the penalty still costs more error than the noise.
@@ -249,7 +257,7 @@ class Path:
         least, rss = problem.least_rss, self._rss
         noisy = least > _NO_NOISE * problem.total_squares
         too_much = 2 * least / spare * rows.rows
-        if noisy and rss(low) > too_much:
+        if noisy and self._rss_bound(low) > too_much and rss(low) > too_much:
             lower = range(low - 1, low - _MOST_FURTHER_DECADES, -1)
             low = next((k for k in lower if rss(k) - least < 0.01 * least / spare), lower[-1]) - 1
         return low, high

@@ -212,7 +212,8 @@ class Strip(QFrame):
         self.progress.setSizePolicy(policy)
         self.cancel = tool_button("Cancel", visible=False)
         self.cancel.clicked.connect(self.cancelled)
-        work = self.progress, self.activity, self.cancel
+        # Cancel comes before the words, so that it stays in its place when they change.
+        work = self.progress, self.cancel, self.activity
         row = hbox(self.readings, self.unfold, *work, (notices, 1), spacing=6)
         vbox(row, self.details, on=self, margins=(12, 4, 8, 4), spacing=0)
 

@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -281,6 +282,7 @@ class Course:
         return next(iter(self.entries[entry.number :]), None) if entry else None
 
 
+@cache
 def read_course() -> Course:
     """Reads files, so it is for a worker. It fits nothing."""
     glossary, known, entries = read_glossary(), frozenset[Definition](), []

@@ -43,9 +43,12 @@ def compiled_lasso():
     loading.warm("lasso")
 
 
-@pytest.fixture(scope="session", autouse=True)
-def frozen_libraries(compiled_lasso):
-    """Modules and collected tests never die, so a collection of garbage need not visit them."""
+@pytest.fixture(scope="module", autouse=True)
+def frozen_survivors(compiled_lasso):
+    """Modules, caches and reports never die, so a collection of garbage need not visit them.
+
+    They grow throughout a run, and each test of the window ends with a full collection.
+    """
     gc.collect()
     gc.freeze()
 

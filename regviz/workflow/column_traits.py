@@ -22,7 +22,6 @@ _WORDS = re.compile(r"[A-Z]?[a-z]+|[^\W\d_a-z]+(?![a-z])")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 _UNIT = re.compile(r"\s*[(\[].*")
 _CALENDAR = {"year", "yr", "yyyy", "date", "month", "quarter", "timestamp", "jahr", "datum"}
-_CALENDAR_LETTERS = re.compile("|".join(_CALENDAR), re.IGNORECASE)
 # Only as the whole name: “reaction time” and “length mm” are measurements.
 _CLOCK = {"t", "time", "times", "week", "day", "hour", "mm", "dd", "doy"}
 _UNCERTAINTY = {"unc", "uncertainty", "sd", "sdev", "stdev", "std", "se", "sem", "stderr", "sigma"}
@@ -31,6 +30,8 @@ _LABELS = {"run", "batch", "subject", "replicate", "rep", "trial", "fold", "rank
 _KINDS = {"diet", "group", "grp", "treatment", "trt", "treat", "type", "kind", "category", "site"}
 _KINDS |= {"arm", "batch", "block", "region", "species", "variety", "breed", "race", "origin"}
 _KINDS |= {"method", "brand", "machine", "operator", "lab", "clinic", "centre", "center", "drug"}
+# One search for these letters spares nearly all of thousands of names their split into words.
+_CALENDAR_LETTERS, _KIND_LETTERS = (re.compile("|".join(words)) for words in (_CALENDAR, _KINDS))
 _SAMPLED_ROWS, _MOST_COLUMNS = 2000, 1000
 _MOST_PAIRED = 30
 _MANY_YEARS, _MOST_CODES = 20, 30
@@ -103,13 +104,16 @@ def may_be_trials(trials: Column, successes: Column) -> bool:
 
 def is_calendar(column: Column) -> bool:
     """Dates, or numbers with a name such as “year”."""
-    words = words_of(column.name) if _CALENDAR_LETTERS.search(column.name) else []
-    is_named = not _CALENDAR.isdisjoint([*words[:1], *words[-1:]]) and "per" not in words
-    return column.kind == "date" or (column.kind == "number" and is_named)
+    if column.kind != "number" or not _CALENDAR_LETTERS.search(column.name.casefold()):
+        return column.kind == "date"
+    words = words_of(column.name)
+    return not _CALENDAR.isdisjoint([*words[:1], *words[-1:]]) and "per" not in words
 
 
 def is_named_like_a_kind(name: str) -> bool:
     """The noun of a name comes last, so “site code” counts, and “group size” does not."""
+    if not _KIND_LETTERS.search(name.casefold()):
+        return False
     words = [word for word in words_of(name) if word not in ("code", "id")]
     return not _KINDS.isdisjoint(words[-1:]) and "per" not in words
 

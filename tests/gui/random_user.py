@@ -25,6 +25,7 @@ from shiboken6 import isValid
 from regviz.figures.topics import TOPICS
 from regviz.gui.panels.data_controls.rows import FilterEditor
 from regviz.gui.panels.formula_field import FormulaField
+from regviz.gui.panels.trays.theory import DescentBar
 from regviz.gui.views.canvas import Canvas
 from regviz.gui.views.title_bar import Title
 from regviz.gui.widgets.slider import Slider
@@ -126,6 +127,8 @@ class RandomUser(User):
             popup.close()
         for slider in self.window.findChildren(Slider):
             slider.stop()
+        for bar in self.window.findChildren(DescentBar):
+            bar.play.setChecked(False)
         for view in self.window.pages.views:
             view.canvas.ring.leave()
 

@@ -20,7 +20,7 @@ from regviz.features.parameters.sharing import for_groups, require_held_in_group
 from regviz.model.criteria import why_no_criteria
 from regviz.model.fit import FittedModel
 from regviz.model.losses.catalog import build_path, loss_named
-from regviz.model.nonlinear.any_loss import optimum, problem_for_knob
+from regviz.model.nonlinear.any_loss import lasting_optimum, problem_for_knob
 from regviz.model.nonlinear.parameters import fitted_names, has_group_parameters
 from regviz.model.path import Path
 from regviz.model.penalties.catalog import PENALTIES
@@ -187,7 +187,7 @@ class Workspace:
             return model
         is_penalized = PENALTIES[model.settings.penalization.penalty].penalizes
         if not is_penalized or any(p.value is None for p in features.parameters):
-            features = self._optima((data, features), lambda: optimum(self._design(model)))
+            features = self._optima((data, features), lambda: lasting_optimum(self._design(model)))
             self._optima((data, features), lambda: features)
         values = features.parameters
         if is_penalized:

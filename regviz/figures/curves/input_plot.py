@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from regviz.analysis.estimates.coefficients import term_alone, weighted_terms
-from regviz.base.arrays import Floats, Ints
+from regviz.base.arrays import Floats, Ints, largest_first
 from regviz.base.errors import NotApplicable
 from regviz.data.table import Column
 from regviz.figures.core.cache import cached
@@ -134,7 +134,7 @@ def _basis_functions(plot: CurvePlot) -> tuple[list[Mark], str]:
     if plot.y.takes_logs or likelihood.law or not likelihood.is_additive_on(takes_logs=False):
         return [], "no terms: they do not add up to the curve on this y axis"
     active = np.flatnonzero(fit.scaled_coefficients)
-    shown = active[np.argsort(-np.abs(fit.scaled_coefficients[active]))[:_MOST_BASIS_FUNCTIONS]]
+    shown = active[largest_first(fit.scaled_coefficients[active])[:_MOST_BASIS_FUNCTIONS]]
     curves = plot.y.place(weighted_terms(fit, plot.terms(fit)[::4], shown))
     x, y, which = bundle(plot.grid[::4], curves, plot.height)
     term = shown[which]

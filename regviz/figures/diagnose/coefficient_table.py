@@ -20,7 +20,7 @@ from regviz.analysis.resampling.refits import (
     Refits,
     undetermined,
 )
-from regviz.base.arrays import Floats, Ints
+from regviz.base.arrays import Floats, Ints, largest_first
 from regviz.base.errors import NotApplicable
 from regviz.base.notes import Remedy
 from regviz.base.words import counted, format_number
@@ -261,8 +261,8 @@ def _statistics(scene: Scene) -> list[str]:
 
 def _order(scene: Scene) -> Ints:
     """Return the order that the look asks for. The intercept is 0, and comes first."""
-    sizes = np.append(np.inf, np.abs(scene.fit.scaled_coefficients))
-    return np.argsort(-sizes, kind="stable") if scene.look.by_size else np.arange(len(sizes))
+    sizes = np.append(np.inf, scene.fit.scaled_coefficients)
+    return largest_first(sizes) if scene.look.by_size else np.arange(len(sizes))
 
 
 def spread_figure(scene: Scene) -> Figure:

@@ -8,7 +8,7 @@ from itertools import accumulate
 import numpy as np
 
 from regviz.analysis.estimates.coefficients import true_coefficients
-from regviz.base.arrays import Floats, Ints, Mask
+from regviz.base.arrays import Floats, Ints, Mask, largest_first
 from regviz.base.words import format_number, not_converged
 from regviz.figures.core.axes import Axis, padded, shorten, shorten_all
 from regviz.figures.core.cache import cached
@@ -71,7 +71,7 @@ def path_figure(scene: Scene) -> Figure:
     marker, values = trace.marker(fit), shown_coefficients(fit, original)
     labels, units = lines.labels, units_of(fit, original)
     alive = lines.drawn[values[lines.drawn] != 0]
-    alive = alive[np.argsort(-np.abs(values[alive]), kind="stable")]
+    alive = alive[largest_first(values[alive])]
     dots = Points(
         np.full(len(alive), marker.position),
         y.place(values[alive]),
@@ -172,7 +172,7 @@ def _steady(scene: Scene, trace: Trace, linear: bool) -> tuple[Axis, Axis, _Line
     low, high = padded(lowest, highest, 0.1)
     y = replace(y, low=low, high=high, calm=None)
     peaks, names = sizes.max(axis=0), fit.design.names
-    moving = np.argsort(-peaks, kind="stable")[: np.count_nonzero(peaks)]
+    moving = largest_first(peaks)[: np.count_nonzero(peaks)]
     drawn = moving[:_MOST_LINES]
     chosen = names.index(scene.look.term) if scene.look.term in names else -1
     if chosen >= 0 and chosen not in drawn:

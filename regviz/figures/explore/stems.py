@@ -12,7 +12,7 @@ from regviz.analysis.estimates.coefficients import (
     true_coefficients,
 )
 from regviz.analysis.hand_fit import Guess, HandFit
-from regviz.base.arrays import Floats, Ints
+from regviz.base.arrays import Floats, Ints, largest_first
 from regviz.base.errors import NotApplicable
 from regviz.base.words import format_number
 from regviz.figures.core.axes import Axis, shorten
@@ -87,7 +87,7 @@ def stems_figure(scene: Scene) -> Figure:
     if pooled and not look.by_size:
         x, positions, dividers = in_sections(fit, original, x)
     if look.by_size:
-        order = np.argsort(-np.abs(values), kind="stable")
+        order = largest_first(values)
         positions[order] = positions.copy()
         names, label = tuple(x.names[j] for j in order), _term_label(fit, original)
         x = replace(x, label=f"{label}, largest first", names=names, numbering=None)
@@ -267,7 +267,7 @@ def _sideways_figure(scene: Scene, x: Axis, remark: str) -> Figure:
     is_few = len(values) <= _FEW_TERMS
     order = np.arange(len(values))
     if look.by_size or not is_few:
-        order = np.argsort(-np.abs(values), kind="stable")
+        order = largest_first(values)
     if not is_few:
         # A true term that was dropped keeps its row.
         order = order[(values[order] != 0) | (False if true is None else true[order] != 0)]

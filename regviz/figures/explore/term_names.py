@@ -7,7 +7,7 @@ from itertools import groupby
 
 import numpy as np
 
-from regviz.base.arrays import Floats
+from regviz.base.arrays import Floats, largest_first
 from regviz.base.words import format_number
 from regviz.figures.core.axes import Axis, Numbering, shorten_all
 from regviz.figures.core.description import Beside, Box, Labels, Mark
@@ -57,7 +57,7 @@ def largest_named(
         around = np.pad(sizes, 1)
         in_view &= (sizes >= around[:-2]) & (sizes >= around[2:])
     terms = np.flatnonzero(in_view & (sizes > 0))
-    terms = terms[np.argsort(-sizes[terms], kind="stable")[:most]]
+    terms = terms[largest_first(sizes[terms])[:most]]
     if not len(terms):
         return []
     beside = positions[terms] + 0.008 * (right - left)
@@ -70,7 +70,7 @@ def survivors_named(
 ) -> list[Mark]:
     """Return a name at the tip of each stem that is not 0, where it crosses no other stem."""
     terms = np.flatnonzero(heights)
-    terms = terms[np.argsort(-np.abs(heights[terms]), kind="stable")]
+    terms = terms[largest_first(heights[terms])]
     texts = shorten_all([names[j] for j in terms.tolist()])
     xs, ys = positions[terms].tolist(), heights[terms].tolist()
     named: dict[Beside, list[int]] = {"above": [], "below": [], "left": [], "right": []}

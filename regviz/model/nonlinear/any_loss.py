@@ -39,6 +39,7 @@ _NO_GAIN, _SETTLED, _CAP = 1e-14, 1e-6, 3.5
 # A search has converged if one more step promises less than this share of J.
 _LITTLE_GAIN = 1e-5
 _FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS, _FAR_MEDIANS, _LITTLE = 5, 201, 6.0, 1e-6
+_MOST_ROWS_REPEATED = 10_000
 _PLAIN = Penalization()
 
 
@@ -61,6 +62,19 @@ class _Point(NamedTuple):
         most = _CAP * loss.setting if loss.knob else math.inf
         eta = rows.predict(self.path.problem, self.fit)[0].clip(rows.y - most, rows.y + most)
         return float(np.nan_to_num(loss.each(rows.y, eta) @ rows.weights, nan=math.inf))
+
+
+def lasting_optimum(reduced: ReducedDesign) -> Features:
+    """Return an optimum that stays the very same when it is fitted again, as in a saved project.
+
+    Where J falls ever more slowly as a parameter runs away, one descent stops before it is level.
+    """
+    before, found = reduced.features, optimum(reduced)
+    for _ in range(_MOST_ROUNDS if reduced.sample.train_count <= _MOST_ROWS_REPEATED else 0):
+        if found == before:
+            break
+        before, found = found, optimum(ReducedDesign(reduced.sample, found))
+    return found
 
 
 def optimum(reduced: ReducedDesign) -> Features:

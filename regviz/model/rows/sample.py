@@ -184,10 +184,10 @@ class Sample:
 
     @lazy
     def mean_log_response(self) -> float:
-        """Over the training observations. NaN if one of them is 0."""
+        """Over the training observations. NaN if one of them is 0, or there are none."""
         if self._untransformed:
             return self._untransformed.mean_log_response
-        if self.span(self.response.name).low <= 0:
+        if not self.train_count or self.span(self.response.name).low <= 0:
             return np.nan
         logs, counts = np.log(self.response.values[self.training]), self.weights.counts
         return float(np.average(logs, weights=None if counts is None else counts[self.training]))

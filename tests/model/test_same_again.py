@@ -1,0 +1,32 @@
+"""A fit and its pictures do not depend on what was fitted before."""
+
+import numpy as np
+import pytest
+
+from regviz.analysis.workspace import Workspace
+from regviz.base.arrays import largest_first
+from regviz.data.reading.options import ReadOptions
+from regviz.model.settings import Provenance
+from regviz.workflow.examples import example
+from regviz.workflow.opening import settings_for
+from tests.gui.random_files import write_files
+
+
+@pytest.mark.parametrize("seed", [2, 5])
+def test_a_logistic_curve_whose_midpoint_runs_away_in_one_group_is_the_same_again(tmp_path, seed):
+    (path,) = (path for path in write_files(tmp_path, seed) if path.stem == "doses")
+    options = {"y": "response", "x": ["dose"], "model": "logistic", "by": "drug"}
+    settings = settings_for(Provenance(path, ReadOptions()), options).settings
+    first = Workspace().fit(settings.changed(curves="separate"))
+    assert min(first.parameters.values()) < -100
+    assert Workspace().fit(first.settings).parameters == first.parameters
+
+
+@pytest.mark.parametrize("error", [-1e-13, 0, 1e-13])
+def test_rounding_does_not_decide_the_order_of_equal_coefficients(error):
+    values = np.array([0, 2, -2 - error, np.nan, 2.0001, np.inf, 0])
+    assert largest_first(values).tolist() == [5, 4, 1, 2, 0, 6, 3]
+
+
+def test_a_blank_canvas_takes_a_power_without_a_warning():
+    assert Workspace().fit(example("blank").changed(power=0.0)).sample.train_count == 0

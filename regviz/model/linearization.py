@@ -253,6 +253,8 @@ class WorkingFit(FittedModel):
     def _estimate_covariance(self, rss: float) -> Covariance | None:
         if not self.is_unique_least_squares or self.distribution.df <= 0:
             return None
+        if not (self.design.names or self.problem.intercept):
+            return super()._estimate_covariance(rss)
         words, of = self._words, self.of
         if words and (words.allows_subjects or not self._by_subject):
             return self.reduced.memo(OwnErrors, lambda: OwnErrors(self.distribution, words, of))

@@ -6,9 +6,12 @@ import pytest
 from regviz.analysis.workspace import Workspace
 from regviz.base.arrays import largest_first
 from regviz.data.reading.options import ReadOptions
+from regviz.figures.catalog import describe
+from regviz.figures.core.scene import Look, Scene
 from regviz.model.settings import Provenance
 from regviz.workflow.examples import example
 from regviz.workflow.opening import settings_for
+from tests.gui.fresh_picture import differences
 from tests.gui.random_files import write_files
 
 
@@ -30,3 +33,19 @@ def test_rounding_does_not_decide_the_order_of_equal_coefficients(error):
 
 def test_a_blank_canvas_takes_a_power_without_a_warning():
     assert Workspace().fit(example("blank").changed(power=0.0)).sample.train_count == 0
+
+
+@pytest.mark.parametrize(
+    ("file", "options"),
+    [
+        ("counts", {"y": "count", "x": ["traffic"], "adjust": ["lanes"], "loss": "squared"}),
+        ("subjects", {"y": "reaction", "x": ["day"], "subject": "subject"}),
+    ],
+)
+def test_a_plot_of_the_training_rows_leaves_the_test_rows_to_the_next(tmp_path, file, options):
+    (path,) = (path for path in write_files(tmp_path, 1) if path.stem == file)
+    settings = settings_for(Provenance(path, ReadOptions()), options).settings
+    settings = settings.changed(basis="poly", degree=15, test_fraction=0.8)
+    used, fresh = (Scene(w.fit(settings), Look(), w) for w in (Workspace(), Workspace()))
+    assert not describe("null-curve", used).message
+    assert not list(differences(describe("fit", used), describe("fit", fresh), "fit"))

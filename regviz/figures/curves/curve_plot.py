@@ -216,7 +216,7 @@ class CurvePlot:
             return VaryingTerms(terms_along(fit, varied, self.held))
 
         steady = rows is self._shown
-        key = self.key(fit), "rows", group and group.name
+        key = self.key(fit), "rows", self.with_test, group and group.name
         terms = cached(fit.design, key, evaluate) if steady else evaluate()
         return terms.predict(fit, fit.stable_coefficients)
 
@@ -229,7 +229,8 @@ class CurvePlot:
             return link_residuals(fit, rows, terms_of(fit, rows))
 
         # The tiles of a figure share those of the shown rows.
-        misses = cached(fit, link_residuals, left) if rows is self._shown else left()
+        key = link_residuals, self.with_test
+        misses = cached(fit, key, left) if rows is self._shown else left()
         return self._across(rows), self.heights(fit, self.profile(rows) + misses)
 
     @lazy
@@ -290,7 +291,7 @@ class CurvePlot:
                     shows = shows & ~sample.filling.gaps[name][self._shown]
             return subject_lines(subjects, self._shown[shows], x[shows], y[shows])
 
-        key = subject_lines, scatter.key, self.groups and self.groups.chosen
+        key = subject_lines, scatter.key, self.with_test, self.groups and self.groups.chosen
         return draw() if scatter.moves else cached(sample, (key, self.scene.look.hide_truth), draw)
 
     def off_the_axes(self) -> str:

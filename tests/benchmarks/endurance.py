@@ -70,7 +70,7 @@ class Run:
         app.application()
         self.heartbeat, self.moves = Heartbeat(), deque(maxlen=8)
         self.exceptions, self.stale, self.given_up = Counter(), Counter(), Counter()
-        self.pictures, self.memory = 0, []
+        self.pictures, self.memory, self.widgets = 0, [], []
         self.user = RandomUser(app.open_window(example("sine"), own_process=True), seed, folder)
         sys.excepthook = lambda kind, error, trace: self.note_exception(error)
         # The window says nothing of a frame that fails after a newer one was asked for.
@@ -92,6 +92,8 @@ class Run:
             self.user.wait_briefly()
 
     def check(self):
+        from PySide6.QtWidgets import QApplication
+
         with self.heartbeat.listening("waiting"):
             self._come_to_rest()
         # The fresh fit is made on this thread, and is no stall of the window's.
@@ -102,6 +104,7 @@ class Run:
         except Exception as error:
             self.note_exception(error)
         self.memory.append(psutil.Process().memory_info().rss / 1e6)
+        self.widgets.append(len(QApplication.allWidgets()))
 
     def _come_to_rest(self):
         user, engine = self.user, self.user.window.engine
@@ -153,6 +156,7 @@ class Run:
         print(f"stalls over {STALL_MS} ms by the clock: {len(stalls)}, the longest {longest} ms")
         print(f"and in CPU time: {len(own)}, the longest {[(ms, by) for ms, _, by in own[:8]]}")
         print(f"memory: {before:.0f} MB in the second eighth, {after:.0f} MB in the last")
+        print(f"widgets after each quarter: {self.widgets[quarter - 1 :: quarter]}")
         print(
             f"peak: {max(memory[:quarter]):.0f} MB in the first quarter, {max(memory):.0f} in all"
         )

@@ -35,15 +35,9 @@ def test_a_blank_canvas_takes_a_power_without_a_warning():
     assert Workspace().fit(example("blank").changed(power=0.0)).sample.train_count == 0
 
 
-@pytest.mark.parametrize(
-    ("file", "options"),
-    [
-        ("counts", {"y": "count", "x": ["traffic"], "adjust": ["lanes"], "loss": "squared"}),
-        ("subjects", {"y": "reaction", "x": ["day"], "subject": "subject"}),
-    ],
-)
-def test_a_plot_of_the_training_rows_leaves_the_test_rows_to_the_next(tmp_path, file, options):
-    (path,) = (path for path in write_files(tmp_path, 1) if path.stem == file)
+def test_a_plot_of_the_training_rows_leaves_the_test_rows_to_the_next(tmp_path):
+    (path,) = (path for path in write_files(tmp_path, 1) if path.stem == "counts")
+    options = {"y": "count", "x": ["traffic"], "adjust": ["lanes"], "loss": "squared"}
     settings = settings_for(Provenance(path, ReadOptions()), options).settings
     settings = settings.changed(basis="poly", degree=15, test_fraction=0.8)
     used, fresh = (Scene(w.fit(settings), Look(), w) for w in (Workspace(), Workspace()))

@@ -291,7 +291,7 @@ class CurvePlot:
                     shows = shows & ~sample.filling.gaps[name][self._shown]
             return subject_lines(subjects, self._shown[shows], x[shows], y[shows])
 
-        key = subject_lines, scatter.key, self.with_test, self.groups and self.groups.chosen
+        key = subject_lines, scatter.key, self.groups and self.groups.chosen
         return draw() if scatter.moves else cached(sample, (key, self.scene.look.hide_truth), draw)
 
     def off_the_axes(self) -> str:

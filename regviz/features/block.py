@@ -75,6 +75,11 @@ class Block(ABC):
         return False
 
     @property
+    def mixes_terms(self) -> bool:
+        """Whether a term as penalised is a sum of several original ones, besides a constant."""
+        return self.maps_inputs
+
+    @property
     def has_steps(self) -> bool:
         """Whether a term has a jump, where the last digit of an input matters."""
         return False

@@ -251,3 +251,7 @@ class Design:
     @lazy
     def maps_inputs(self) -> bool:
         return self.joined.maps_inputs
+
+    @property
+    def mixes_terms(self) -> bool:
+        return self.joined.mixes_terms

@@ -43,6 +43,10 @@ class Joined(Block):
         return any(block.maps_inputs for block in self.blocks)
 
     @property
+    def mixes_terms(self) -> bool:
+        return any(block.mixes_terms for block in self.blocks)
+
+    @property
     def has_steps(self) -> bool:
         return any(block.has_steps for block in self.blocks)
 

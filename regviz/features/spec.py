@@ -127,7 +127,7 @@ class Features:
         tuple[str, ...],
         Option(
             "terms",
-            "one more term, and the flag may be repeated; without --x, these are the only terms",
+            "one more term; it may be repeated, and with no inputs named these are the only terms",
             "FORMULA",
             flag="term",
             label="typed terms",

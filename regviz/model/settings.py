@@ -149,7 +149,7 @@ class Data:
         tuple[str, ...],
         Option(
             "inputs",
-            "numbers that get a level for each value; unlike --kind, it works on a project",
+            "numbers that get a level for each value, in a file or in a project",
             "COL",
             label="numbers as categories",
             pin="{} as categories",

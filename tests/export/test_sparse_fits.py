@@ -100,3 +100,26 @@ def test_the_digits_shown_of_a_quadratic_in_years_give_its_curve():
     shown = [float(f"{value:.{estimate.digits}g}") for value in estimate.values]
     years, curve = (v[fit.sample.training] for v in (fit.sample.table["year"].values, fit.fitted))
     assert np.polyval(shown[::-1], years) == pytest.approx(curve, abs=0.01 * np.ptp(curve))
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+def test_a_polynomial_of_degree_one_reads_as_the_same_straight_lines(intercept):
+    workspace = Workspace()
+    lines = example("statecrime").changed(penalty="lasso", lam=20.0, intercept=intercept)
+    fits = [workspace.fit(lines.changed(basis=basis, degree=1)) for basis in ("linear", "poly")]
+    plain, mapped = (describe("table", Scene(fit, Look(), workspace)) for fit in fits)
+    assert 0 < fits[0].nonzero < len(fits[0].design.names)
+    assert "original units" in mapped.remark
+    assert mapped.table[0].values == plain.table[0].values
+    for ours, theirs in zip(mapped.table[1:], plain.table[1:], strict=True):
+        np.testing.assert_allclose(ours.values, theirs.values, rtol=1e-7, atol=1e-9)
+    assert coefficient_text(fits[1], "markdown") == coefficient_text(fits[0], "markdown")
+    assert EXPANDED not in equation(fits[1], "text")
+
+
+@pytest.mark.parametrize("form", READERS)
+@pytest.mark.parametrize("intercept", [True, False])
+def test_the_equation_of_degree_one_is_the_fit(form, intercept):
+    model = {"inputs": ("x", "year"), "basis": "poly", "degree": 1, "intercept": intercept}
+    fit = fitted(**model, penalty="lasso", lam=0.01)
+    assert READERS[form](equation(fit, form), fit) == pytest.approx(expected(fit), 1e-9)

@@ -130,19 +130,26 @@ def is_sparse(fit: FittedModel) -> bool:
 
 
 def kept_terms(fit: FittedModel) -> Sum:
-    """Return the coefficients of the terms as penalised, but not standardised."""
+    """Return the coefficients of the terms as penalised, but not standardised.
+
+    Straight lines are in original units, since those have the same terms.
+    """
     problem, scaled, T = fit.problem, fit.scaled_coefficients, fit.design.to_stable
     used, beta = np.flatnonzero(scaled), scaled / problem.scale
     intercept = float(fit.stable_with_intercept[0] - (0.0 if T is None else T[0] @ beta))
     spreads = column_norms(problem.scaled_terms[:, used]) / np.sqrt(problem.rows.weight)
     beta[used[np.abs(scaled[used]) * spreads < _least(fit)]] = 0.0
+    if fit.design.maps_inputs and not fit.design.mixes_terms:
+        whole = Doubles.of(np.append(intercept, beta))
+        original = fit.design.convert(whole, Form.PENALIZED, Form.ORIGINAL) + 0.0
+        intercept, beta = float(original[0]), original[1:]
     return Sum(0.0 if abs(intercept) < _least(fit) else intercept, beta, used)
 
 
 def expansion(fit: FittedModel) -> Sum | None:
     """Return the same curve in powers of the inputs themselves, if the kept terms are not those."""
     design, kept = fit.design, kept_terms(fit)
-    if not (design.maps_inputs and kept.used.size):
+    if not (design.mixes_terms and kept.used.size):
         return None
     whole = Doubles.of(np.append(kept.intercept, kept.coefficients))
     original = design.convert(whole, Form.PENALIZED, Form.ORIGINAL) + 0.0

@@ -59,8 +59,9 @@ def equation(fit: FittedModel, form: str) -> str:
 
 def _size(fit: FittedModel, kept: Sum) -> float:
     """Return how large the summands of the kept powers can be."""
+    is_mapped = fit.design.mixes_terms
     return sum(
-        float(np.abs(part).sum()) if block.maps_inputs else block.cancellation(part)
+        float(np.abs(part).sum()) if is_mapped and block.maps_inputs else block.cancellation(part)
         for block, part in fit.design.split(kept.coefficients)
     )
 
@@ -68,7 +69,7 @@ def _size(fit: FittedModel, kept: Sum) -> float:
 def _as_penalized(fit: FittedModel, to: Notation, kept: Sum) -> list[Summand]:
     summands: list[Summand] = [(kept.intercept, ())]
     for block, part in fit.design.split(kept.coefficients):
-        if block.maps_inputs:
+        if fit.design.mixes_terms and block.maps_inputs:
             used = np.flatnonzero(part).tolist()
             summands += [(float(part[j]), [block.expression(to, j)]) for j in used]
         else:

@@ -44,7 +44,7 @@ def sparse_sections(fit: FittedModel) -> list[Listing]:
             cells = [title, *_known(ratios[listed])]
             rows = [[*row, cell] for row, cell in zip(rows, cells, strict=True)]
     heading = f"Kept: {len(kept.used):,} of {counted(len(names), 'term')}"
-    if fit.design.maps_inputs:
+    if fit.design.mixes_terms:
         heading += ", with powers of inputs scaled to lie within -1 and 1"
     dropped = [name for name, b in zip(names, fit.scaled_coefficients, strict=True) if not b]
     remark = f"Dropped: {', '.join(dropped)}." if 0 < len(dropped) <= _MOST_NAMED else ""
@@ -129,7 +129,7 @@ def _with_selection(fit: FittedModel, terms: Sequence[Cell]) -> dict[str, Sequen
         "as penalised": (None, *scaled),
         "kept": (None, *("yes" if b else "no" for b in scaled)),
     }
-    if fit.design.maps_inputs:
+    if fit.design.mixes_terms:
         return {"penalised term": (None, *fit.design.names), **selection, **original}
     return {**original, **selection}
 
@@ -143,7 +143,7 @@ def _estimate_rows(fit: FittedModel, titles: Sequence[Cell]) -> list[Sequence[Ce
 
 def legend(fit: FittedModel) -> str:
     """What the reader of a rounded table must know."""
-    units = "rounded" if is_sparse(fit) and fit.design.maps_inputs else "in original units,"
+    units = "rounded" if is_sparse(fit) and fit.design.mixes_terms else "in original units,"
     text = (
         f"Estimates are {units} to {DIGITS} significant digits. "
         "To compute predictions, use the equation, which keeps every digit."

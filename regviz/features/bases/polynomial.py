@@ -88,6 +88,10 @@ class Polynomial(Block):
     def maps_inputs(self) -> bool:
         return not self.raw
 
+    @property
+    def mixes_terms(self) -> bool:
+        return self.maps_inputs and (self.degree > 1 or self.family is not POWERS)
+
     def expression(self, to: Notation, index: int) -> Expression:
         term = self.terms[index]
         factors = [self.family.expression(to, k, to.abbreviated(self._u(to, j))) for j, k in term]

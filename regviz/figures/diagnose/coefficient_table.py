@@ -118,21 +118,22 @@ def coefficient_table(scene: Scene) -> Figure:
 def _sparse_table(scene: Scene) -> Figure:
     """List the kept terms as they were penalised, then the dropped ones, then the expansion."""
     fit, refits, kept = scene.fit, _bootstrap(scene), kept_terms(scene.fit)
-    count, order = len(kept.coefficients), _order(scene)
+    count, order, is_mapped = len(kept.coefficients), _order(scene), fit.design.mixes_terms
     names, labels = ["(intercept)", *fit.design.names], ["(intercept)", *fit.design.labels]
     # The rows: estimate, SD, the two ends, selected % and standardised.
     numbers = np.full((6, count + 1), np.nan)
     numbers[0] = kept.intercept, *kept.coefficients
     numbers[5, 1:] = fit.scaled_coefficients * (kept.coefficients != 0)
     if refits:
-        numbers[1:4, 1:] = unstandardize(fit, refits.spread(fit, original=False))
+        spread = refits.spread(fit, original=not is_mapped)
+        numbers[1:4, 1:] = unstandardize(fit, spread) if is_mapped else spread
         numbers[4, 1:] = refits.selected_percent
     is_kept = np.append(True, fit.scaled_coefficients != 0)[order]
     rows = [order[is_kept][not fit.has_intercept :]]
     rows += [] if scene.look.hide_zeros else [order[~is_kept]]
     remarks = [
         f"{len(kept.used):,} of {counted(count, 'term')} kept",
-        term_caveat(fit, original=False) or "original units",
+        term_caveat(fit, original=False) if is_mapped else "original units",
         fit.likelihood.scale.coefficients,
         f"{counted(count - len(kept.used), 'zero')} hidden" if scene.look.hide_zeros else "",
     ]

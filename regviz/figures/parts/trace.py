@@ -142,7 +142,7 @@ def units_of(fit: FittedModel, original: bool) -> str:
 
 def term_caveat(fit: FittedModel, original: bool) -> str:
     """For terms such as x², whose name means another thing in the other form."""
-    if not fit.design.maps_inputs:
+    if not (fit.design.mixes_terms or (fit.design.maps_inputs and not fit.is_standardized)):
         return ""
     inputs = "input" if len(fit.settings.features.inputs) == 1 else "inputs"
     return f"{inputs} in original units" if original else f"{inputs} mapped to [−1, 1]"

@@ -139,7 +139,7 @@ def _on_terms(fit: FittedModel) -> Iterator[str]:
     elif fit.is_unpenalized and problem.is_rank_deficient and not fit.design.pooled:
         norm = "" if problem.shortest is not None else " in a well-conditioned basis"
         loose, advice = np.flatnonzero(problem.undetermined), "Use fewer terms, or a penalty."
-        if len(loose) <= _MOST_NAMED and not fit.design.maps_inputs:
+        if len(loose) <= _MOST_NAMED and not fit.design.mixes_terms:
             advice = f"{listed([names[j] for j in loose], _MOST_NAMED)} are dependent: drop one."
         elif not np.isin(loose, fit.design.shared).all():
             advice = "A group may have too few rows for its own curve. Use fewer terms, or pooling."
@@ -172,9 +172,9 @@ def _on_left_out(fit: FittedModel) -> Iterator[str]:
     shared = np.eye(len(design.shared), len(fit.linearized.design.names) + 1, 1)
     if not fit.is_determined(shared).all():
         yield WarningNote(
-            f"The reference level, “{design.groups.offsets.levels[0]}”, cannot determine its own "
-            "curve. So the coefficients compare the groups with one whose term was left out. "
-            "Choose a larger group as the reference (--reference)."
+            f"The rows of the reference group, “{design.groups.offsets.levels[0]}”, do not "
+            "determine all its terms, so some coefficients are differences from another group. "
+            "Choose a reference whose rows vary in every input (--reference), or parallel curves."
         )
 
 

@@ -61,6 +61,7 @@ class _Choice(NamedTuple):
     rule: Rule | None = None
     """None if it had nothing to go on and was not insisted upon."""
     doubts: tuple[WarningNote, ...] = ()
+    notes: tuple[str, ...] = ()
     pending: Rule | None = None
     """The rule that is still at work, while `model` holds a stand-in for its answer."""
 
@@ -243,7 +244,7 @@ class Workspace:
         reduced = self._design(choice.model)
         path = self.path(reduced, chosen.penalization, whole or choice.rule is not None)
         notes = choice_notes(reduced, path, chosen, choice.rule, rule if studied else None)
-        notes = notes if reduced.design.names else ()
+        notes = (*notes, *choice.notes) if reduced.design.names else ()
         remarks = Remarks(doubts, notes) if doubts or notes else settings.remarks
         remarks = _with_notes(remarks or Remarks(), on_setting) if on_setting else remarks
         chosen = replace(chosen, rule=choice.pending, remarks=remarks)
@@ -294,9 +295,12 @@ class Workspace:
         index = curve.choose(rule)
         if index is None and settings.rule:
             raise _nothing_to_choose_by(obstacle)
+        notes: tuple[str, ...] = ()
+        if index is not None and rule == "min" and first.penalty.prefers_smoother_minimum:
+            index, notes = choosing.smoother_minimum(curve, index)
         value = float(curve.values[len(curve.values) // 2 if index is None else index])
         chosen = model.changed(**{knob: value if knob == "lam" else int(value)})
-        return _Choice(chosen, None if index is None else rule, doubts if terms else ())
+        return _Choice(chosen, None if index is None else rule, doubts if terms else (), notes)
 
     def _choose_basis(self, model: Resolved, rule: Rule) -> _Choice:
         settings, reduced = model.settings, self._design(model)

@@ -80,7 +80,7 @@ TOPICS = {
     "loss": Topic("Theory", "Loss and noise", ("loss", "fit")),
     "normal-equations": Topic(
         "Theory",
-        "Equations and matrices",
+        "Equations",
         ("normal-equations", "projection", "design", "correlation"),
         "left",
         3,
@@ -285,7 +285,9 @@ def _explored(settings: Settings, now: Circumstances = _ORDINARY) -> tuple[str, 
         return "fit", "group-estimates", "power" if has_power and now.on_power else last
     if has_power and (now.on_power or (settings.data.power != 1 and last == "residuals")):
         last = "power"
-    return ("fit", "coefficients", "path", last) if penalty.knob else ("fit", "coefficients", last)
+    # The path of a smooth has hundreds of B-splines, and none of them means anything alone.
+    has_path = penalty.knob and not penalty.slider.reads_in_df
+    return ("fit", "coefficients", "path", last) if has_path else ("fit", "coefficients", last)
 
 
 def _checking_plots(settings: Settings) -> tuple[str, ...]:

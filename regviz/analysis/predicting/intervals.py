@@ -281,9 +281,9 @@ def _bayesian(fit: FittedModel) -> IntervalMethod:
         spread = posterior.spread_at(model.lam, model.noise_variance)
         return _of_band(NormalBand(fit, spread, model.noise_variance, t_quantile(fit)), basis)
     basis = (
-        f"The {LEVEL:.0%} intervals are those of the posterior over every λ, {_WIDENED}. "
-        f"They assume {assumed}, and hold on "
-        "average over the rows. A fit that is far from their middle is biased there."
+        f"The {LEVEL:.0%} intervals allow for the bias of the penalty, so the prediction may not "
+        f"be in their middle. They come from a Bayesian average over every λ, {_WIDENED}. They "
+        f"assume {assumed}, and hold on average over the rows."
     )
     quantile = StudentT(posterior.df).quantile(TAILS[1])
     return _of_band(

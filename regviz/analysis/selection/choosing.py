@@ -27,6 +27,8 @@ _NEAR_THE_EDGE = 2
 _SMALL_SHARE, _SMALL_POINTS = 1e-3, 0.1
 # An error this far below that of the simplest fit is rounding.
 _ROUNDING = 1e-26
+# So many times the λ halves the df of a smoothing spline. A minimum there may be this much worse.
+_MUCH_SMOOTHER, _NEARLY_EQUAL = 16, 0.1
 
 
 def default_rule(settings: Settings) -> Rule:
@@ -66,6 +68,23 @@ def search(
             break
         extent, curve = wider, further
     return curve, tuple(_doubts(curve, rule, from_nothing))
+
+
+def smoother_minimum(curve: ErrorCurve, least: int) -> tuple[int, tuple[str, ...]]:
+    """Return a much smoother local minimum that is nearly as good, with a note; or the `least`.
+
+    The least error of a smoother is often at too small a λ (Hall and Marron, 1991).
+    """
+    cv, lam = curve.cv, curve.values[least]
+    is_local = (cv <= np.append(np.inf, cv[:-1])) & (cv <= np.append(cv[1:], np.inf))
+    is_good = cv <= cv[least] + np.fmin(curve.cv_se[least], _NEARLY_EQUAL * cv[least])
+    others = np.flatnonzero(is_local & is_good & (curve.values >= _MUCH_SMOOTHER * lam))
+    if not others.size:
+        return least, ()
+    return int(others[-1]), (
+        "The cross-validated error has two nearly equal minima, and this is the smoother. "
+        f"The other is at λ = {format_number(lam)}.",
+    )
 
 
 def open_side(curve: ErrorCurve, knob: Knob, rule: Rule) -> int:

@@ -60,7 +60,7 @@ def summarize(
     if fit.likelihood.is_sum_of_squares and (chi := fit.goodness_of_fit()):
         errors.append(Reading("χ²", f"{format_number(chi.value)} on {chi.degrees} df"))
     # A power of a mapped input expands into all the lower powers in original units.
-    sparse = fit.design.maps_inputs and fit.penalty.selects
+    sparse = fit.design.mixes_terms and fit.penalty.selects
     kept = "selected" if sparse else "non-zero"
     counts = [
         Reading(kept, f"{fit.nonzero:,} of {len(fit.design.names):,}", "fit"),
@@ -109,6 +109,8 @@ def _terms_in_use(fit: FittedModel) -> Reading:
     terms = counted(len(fit.design.names), "term")
     if fit.penalty.knob == "size" and not fit.penalty.selects:
         return Reading("", f"{fit.df:,.0f} {fit.penalty.slider.name}", "fit")
+    if fit.penalty.slider.reads_in_df:
+        return Reading("", f"{format_number(fit.df, 3)} df", "fit")
     return Reading("", f"{fit.nonzero:,} of {terms}" if fit.penalty.selects else terms, "fit")
 
 

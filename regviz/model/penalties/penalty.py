@@ -35,6 +35,8 @@ class Penalty(ABC):
     """Whether it sets coefficients to exactly zero."""
     quick = False
     """Whether reading a dozen paths at a new value of its knob fits in one frame."""
+    prefers_smoother_minimum = False
+    """Whether the cross-validated error may have a second minimum that only follows the noise."""
     l1_share: float | None = None
     """The a for which pen(b) = a·Σ|b| + (1 − a)·Σb², if b has no other constraint."""
 

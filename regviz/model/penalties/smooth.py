@@ -127,7 +127,8 @@ class Smooth(Penalty, Quadratic, Geometric, Scripted):
     )
     options = ("df",)
     slider = KnobDisplay(ends=("interpolation", "straight line"), reads_in_df=True)
-    setup, quick = _SplineSetup(), True
+    setup = _SplineSetup()
+    quick = prefers_smoother_minimum = True
     prior = replace(
         GAUSSIAN,
         effect="It moves the MAP towards 0, where the term does not bend the curve.",

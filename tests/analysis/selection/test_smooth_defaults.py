@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.interpolate import make_smoothing_spline
 
+import regviz
 from regviz.analysis.notes import all_notes
 from regviz.analysis.selection import curves
 from regviz.analysis.workspace import Workspace
@@ -131,3 +132,14 @@ def test_named_folds_and_a_line_with_a_modest_gap_hold_out_every_row():
     named = fitted(settings, x=["x"], basis="poly", folds="fold")
     assert not len(far_rows(named.reduced))
     assert not len(far_rows(fitted(settings, x=["x"], cv="loo").reduced))
+
+
+def test_of_two_nearly_equal_minima_the_smoother_is_taken():
+    random = np.random.default_rng(34)
+    x = random.random(100)
+    columns = {"x": x, "y": x + 0.4 * random.standard_normal(100)}
+    chosen = regviz.fit(columns, "y", penalty="smooth")
+    wiggly = regviz.fit(columns, "y", penalty="smooth", lam=9.55e-6, cv=10)
+    assert wiggly.df > 15 and wiggly.cv_mse < chosen.cv_mse
+    assert chosen.df < 1.1
+    assert any("The other is at λ = 9.55×10⁻⁶" in note for note in chosen.notes)

@@ -87,6 +87,7 @@ class Window(QMainWindow):
         self.status = Status(self.strip, scheduler, self.plots)
         self.teaching = Teaching(self.lesson_strip, scheduler, self.pages, jobs, preferences)
         self.opening = Opening(self, scheduler, self.teaching, jobs, notices, preferences)
+        self.opening.started_afresh.connect(lambda: self.pages.restore({}))
         TableNotes(scheduler, notices, self.opening)
         self.exporting = Exporting(self, scheduler, jobs, notices, preferences)
         works = OpenWork(scheduler, self.pages)

@@ -6,6 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QMenu
 
 from regviz.figures.core.styles import PlotStyle
+from regviz.figures.parts.summary import summarize
 from regviz.gui.panels.trays.theory import WalkBar
 from regviz.workflow.examples import example
 
@@ -149,3 +150,24 @@ def test_a_stored_page_name_shows_its_half_of_a_merged_page_with_its_tray(launch
     assert not user.window.findChild(WalkBar).isVisible()
     pages.arrange(())
     assert shown(user) == ("svd", "null-curve")
+
+
+def test_other_data_open_with_the_usual_plots(user):
+    choose(user, "coefficients", "Coefficient table")
+    user.menu("Runge’s function")
+    assert shown(user) == ("fit", "coefficients", "error")
+
+
+def test_leaving_the_table_shows_the_groups_that_were_chosen_meanwhile(launch):
+    user = launch(example("penguins"))
+    choose(user, "coefficients", "Coefficient table")
+    user.choose(user.control("by"), "species")
+    assert "table" in shown(user)
+    user.click(next(c for c in controls(view(user, "table")) if c.text() == "Plot"))
+    assert "group-estimates" in shown(user)
+
+
+def test_a_smooth_shows_its_df_and_no_path(user):
+    user.penalty("smooth")
+    assert "path" not in shown(user)
+    assert summarize(user.fit).headline[-1].value == f"{user.fit.df:.3g} df"

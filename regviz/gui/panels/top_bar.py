@@ -1,10 +1,13 @@
 """The bar at the top of the window: ways in on the left, the pages, and ways out on the right."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QTabBar
 
 from regviz.gui.widgets.basics import configured, hbox
+from regviz.gui.widgets.choices import forget_hover
 
 
 class TopBar(QFrame):
@@ -46,5 +49,6 @@ def _button(text: str, tip: str) -> QPushButton:
 def _menu_button(text: str, tip: str, key: str) -> QPushButton:
     button = configured(_button(text, f"{tip} ({key})"), objectName="opener")
     button.setMenu(QMenu(text, button))
+    button.menu().aboutToHide.connect(partial(forget_hover, button))
     button.setShortcut(QKeySequence(key))
     return button

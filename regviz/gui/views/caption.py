@@ -22,6 +22,7 @@ from regviz.gui.widgets.rich_text import GlossedText
 from regviz.lessons.glossary import Glossary
 from regviz.lessons.markup import Paragraph, TextRun
 
+_UNBROKEN_EQUALS = "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}"
 _MARGIN = 10
 
 
@@ -158,7 +159,7 @@ class Caption(QWidget):
         self.updateGeometry()
 
     def _write(self) -> None:
-        words = Paragraph((TextRun(self.figure.explanation),))
+        words = Paragraph((TextRun(self.figure.explanation.replace(" = ", _UNBROKEN_EQUALS)),))
         self.glossed.write([words], self.font(), self._glossary)
         self._measure()
 

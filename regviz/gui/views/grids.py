@@ -27,7 +27,6 @@ _LONGEST_CELL = 200
 PADDING = 8
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_ELIDE = Qt.TextElideMode.ElideRight
 _FADED = QColor("#8c95a1")
 
 
@@ -159,7 +158,9 @@ class Grid(QTableView):
     def write_cell(self, painter: QPainter, column: int, row: int, cell: QRect) -> None:
         field = self.cells.fields[column]
         room, words = cell.adjusted(PADDING, 0, -PADDING, 0), field.text(row)[:_LONGEST_CELL]
-        words = painter.fontMetrics().elidedText(" ".join(words.split()), _ELIDE, room.width())
+        # Names such as “length·species=Gentoo” differ at their ends.
+        elide = Qt.TextElideMode.ElideRight if field.numeric else Qt.TextElideMode.ElideMiddle
+        words = painter.fontMetrics().elidedText(" ".join(words.split()), elide, room.width())
         align, view = RIGHT if field.numeric else _LEFT, painter.window()
         if field.numeric and words and (room.left() < view.left() or room.right() > view.right()):
             written = painter.boundingRect(room, align, words)

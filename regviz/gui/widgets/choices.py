@@ -69,7 +69,6 @@ class Choice(QComboBox):
     def illustrate(self) -> None:
         """Make room in the list for a thumbnail on each row."""
         self._margin += thumbnails.WIDTH
-        self.setMaxVisibleItems(14)
         configured(self.view(), uniformItemSizes=True)
 
     def showPopup(self) -> None:

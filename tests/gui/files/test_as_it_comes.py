@@ -35,3 +35,15 @@ def test_stacking_is_offered_before_ridge_when_replicates_are_the_inputs(user, t
     user.open(tmp_path / "a.csv")
     assert user.settings.features.inputs == tuple(replicates)
     assert "look like replicates" in user.window.notices.line.text
+
+
+def test_two_alike_inputs_among_many_get_no_warning(user, tmp_path):
+    random = np.random.default_rng(2)
+    columns = dict(zip("abcd", random.normal(size=(4, 40)), strict=True))
+    columns |= {"Po1": columns["a"] * 2 + random.normal(size=40)}
+    columns |= {"Po2": columns["Po1"] + random.normal(0, 0.1, 40)}
+    write(tmp_path / "a.csv", columns | {"y": columns["b"] + random.normal(size=40)})
+    user.open(tmp_path / "a.csv")
+    assert user.window.notices.shown["replicates"].kind == "note"
+    assert "repeat each other" in user.window.notices.line.text
+    assert user.window.notices.shown["opened"].text.startswith("Predicting “y”")

@@ -115,6 +115,7 @@ def test_typed_values_and_files_are_predicted(user, csv, tmp_path):
     user.pick_file(csv)
     user.pick_file(tmp_path / "out.csv")
     assert len((tmp_path / "out.csv").read_text("utf-8").splitlines()) == 41
+    assert user.warnings and "out.csv" in user.window.notices.line.text
 
 
 def test_the_smallest_predict_dialog_keeps_its_first_fields_whole(user):

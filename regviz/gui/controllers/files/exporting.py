@@ -309,6 +309,9 @@ class Exporting:
         self._notices.withdraw("problem")
         text = " ".join([f"Wrote {path}.", *routine_in(notes)])
         self._notices.tell("written", text, warnings=warnings_in(notes))
+        if not warnings_in(notes):
+            # A warning about the fit would hide that notice.
+            self._notices.mention(f"Wrote {path}.")
 
     def _succeeded(self, news: str) -> None:
         self._notices.withdraw("problem")

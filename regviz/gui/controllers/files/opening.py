@@ -41,12 +41,16 @@ from regviz.workflow.opening import Opened, settings_for
 if TYPE_CHECKING:
     from regviz.data.reading.reader import Preview
 
+_GUESSED = {"target", "inputs", "by", "model", "basis", "categories", "loss"}
+
 
 class Opening(QObject):
     """`parent` is the parent of its dialogs."""
 
     project_chosen = Signal(object, object)
     """The path of a file that is a project and not a table, and the model flags or None."""
+    started_afresh = Signal()
+    """Other data have opened with a model of their own."""
 
     def __init__(
         self,
@@ -98,10 +102,10 @@ class Opening(QObject):
             self.load(source, lambda: settings_for(source, options or {}, current), options)
 
     def introduce(self, guess: str = "", notes: tuple[str, ...] = ()) -> None:
-        """Say what to try on the data that have just been opened, and what was guessed."""
+        """Say what was guessed about the data that have just been opened, and what to try."""
         self._introduced_penalty = self._document.settings.penalization.penalty
         if guess or notes:
-            text = " ".join([_what_to_try(self._document.settings), guess, *routine_in(notes)])
+            text = " ".join([guess, *routine_in(notes), _what_to_try(self._document.settings)])
             self._notices.tell("opened", text.strip(), warnings=warnings_in(notes))
         elif hint := _what_to_try(self._document.settings):
             self._notices.tell("try", hint)
@@ -158,12 +162,12 @@ class Opening(QObject):
             self._notices.tell("opened", text, {"Start afresh": start})
         else:
             self.introduce(opened.guess, opened.notes)
+        if not opened.is_kept:
+            self.started_afresh.emit()
         if names := opened.replicates:
             text = f"{listed(names, 3)} look like replicates of one measurement."
             stack = partial(self._document.apply, {"stack": names})
-            # To predict a replicate, or from replicates, is seldom what is wanted.
-            used = {settings.data.target, *settings.features.inputs}
-            kind: Kind = "notice" if used.isdisjoint(names) else "warning"
+            kind = _urgency_of(names, settings)
             self._notices.post("replicates", Message(kind, text, {"Stack them": stack}))
         if (source := settings.provenance) and isinstance(source.origin, Path):
             self._preferences.remember(source.origin)
@@ -188,9 +192,7 @@ class Opening(QObject):
         size = size_of(self._document.settings.features)
         if not fields or set(fields) - {"penalty", size and size.field}:
             self._notices.withdraw("try")
-        if not fields or {"target", "inputs", "by", "model", "basis", "categories"}.intersection(
-            fields
-        ):
+        if not fields or not _GUESSED.isdisjoint(fields):
             self._notices.withdraw("opened")
         if not fields:
             self._notices.withdraw("replicates")
@@ -201,6 +203,18 @@ class Opening(QObject):
             self._introduced_penalty = "none"
             self._notices.withdraw("try")
             self._notices.withdraw("opened")
+
+
+def _urgency_of(replicates: Collection[str], settings: Settings) -> Kind:
+    """To predict a replicate, or mostly from replicates, is seldom what is wanted.
+
+    A few alike columns among many inputs are more likely to be inputs too.
+    """
+    inputs = settings.features.inputs
+    among_inputs = sum(name in replicates for name in inputs)
+    if settings.data.target in replicates or 2 * among_inputs >= len(inputs) > 0:
+        return "warning"
+    return "note" if among_inputs else "notice"
 
 
 def _name(source: Provenance) -> str:

@@ -21,7 +21,7 @@ Arrangement: TypeAlias = dict[str, tuple[str, ...]]
 # One click changes each of these plots to the other: its name, and the button's text and tip.
 _COUNTERPARTS = {
     "coefficients": ("table", "Table", "Show the coefficients as a table"),
-    "table": ("coefficients", "Plot", "Show the coefficients as stems"),
+    "table": ("coefficients", "Plot", "Show the coefficients as a plot"),
 }
 _MOST_PLACES = 6
 
@@ -211,11 +211,15 @@ class Pages(QWidget):
         view = self._make(name)
         view.title.choices.aboutToShow.connect(partial(self._fill_chooser, view))
         if name in _COUNTERPARTS:
-            other, text, tip = _COUNTERPARTS[name]
-            view.offer_counterpart(text, tip).clicked.connect(
-                lambda: self._choose(name, _replace_plot(self.board.shown, name, other))
-            )
+            _, text, tip = _COUNTERPARTS[name]
+            view.offer_counterpart(text, tip).clicked.connect(lambda: self._show_counterpart(name))
         return view
+
+    def _show_counterpart(self, name: str) -> None:
+        """If the usual plots no longer have stems, leaving the table goes back to those plots."""
+        other, board = _COUNTERPARTS[name][0], self.board
+        is_outdated = name == "table" and "group-estimates" in set(board.usual) - set(board.shown)
+        self._choose(name, board.usual if is_outdated else _replace_plot(board.shown, name, other))
 
     def _fill_chooser(self, view: PlotView) -> None:
         choose = partial(self._choose, view.name)

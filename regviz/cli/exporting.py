@@ -9,6 +9,7 @@ from regviz.analysis.comparison import every_penalty
 from regviz.analysis.paths import FitPath
 from regviz.analysis.workspace import Workspace
 from regviz.base.errors import RegvizError
+from regviz.base.notes import WarningNote
 from regviz.cli import styles
 from regviz.cli.sources import base_project
 from regviz.export.live.page import save_live_page
@@ -28,6 +29,9 @@ from regviz.workflow.request import Answer
 
 _USUAL_COUNT = 4
 _GIF_ONLY = {"width", "seconds"}
+_ONLY_A_STEP = WarningNote(
+    "This is a report of the lesson’s first step. For the whole lesson, add --lesson."
+)
 
 
 def write_export(
@@ -65,9 +69,8 @@ def write_export(
     scene, notes = Scene(fit, look, workspace), [*answer.notes, *on_folds]
     scenes = {name: replace(folded, look=look) for name, folded in scenes.items()}
     if form == "html":
-        return notes + save_report(
-            scene, names, arguments.out, notes, scenes, _fit_with_folds(scene)
-        )
+        written = save_report(scene, names, arguments.out, notes, scenes, _fit_with_folds(scene))
+        return [*notes, *written, *([_ONLY_A_STEP] if project.lesson else [])]
     if form == "live":
         # A project's range is that of its animation.
         ends = AnimationSetup(**styles.animation_flags(arguments))

@@ -14,6 +14,7 @@ from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.penalties.parts import Geometric, LinearInTarget
 from regviz.model.settings import Settings, not_adjusted
 from regviz.workflow.in_use import all_inputs, curved_inputs, numeric_inputs
+from regviz.workflow.parameter_edits import is_typed_curve
 
 Shape: TypeAlias = Literal["left", "top", "bottom", "even"]
 """Where a page has its large place: the first plot's at the left or top, or the last one's."""
@@ -278,6 +279,7 @@ def _explored(settings: Settings, now: Circumstances = _ORDINARY) -> tuple[str, 
     compares = not penalty.knob and _compares_levels(settings)
     last = "residuals" if studied_knob(settings) is None else "error"
     if settings.features.model or settings.features.parameters:
+        last = "residuals" if is_typed_curve(settings) and not penalty.knob else last
         plots = "fit", "estimates", "group-estimates" if compares else last
         return plots if false_plots(settings) else (*plots, "parameters")
     has_power = now.positive and _is_squared(settings)

@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from regviz.base.limits import MAX_GROUPS
-from regviz.data.sampling import sampled
+from regviz.data.sampling import sampled, typical_rows
 from regviz.data.subjects import subject_columns
 from regviz.data.table import Column, Table
 
@@ -185,9 +185,7 @@ class ColumnTraits:
 def column_traits(table: Table) -> ColumnTraits:
     """From a sample of the rows, and from the first columns of a very wide table."""
     numeric = tuple(c for c in table.columns if c.kind in ("number", "date"))[:_MOST_COLUMNS]
-    columns = [
-        c for c in sampled(replace(table, columns=numeric), _SAMPLED_ROWS).columns if c.valid
-    ]
+    columns = [c for c in typical_rows(replace(table, columns=numeric)).columns if c.valid]
     few = frozenset(c.name for c in columns if has_few_values(c))
     times = [c for c in columns if _is_time(c) and c.name not in few]
     wide = [c for c in columns if _spans_decades(c)]

@@ -1,17 +1,14 @@
 """Which columns play which part when the user has not said. Every way in uses these rules."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 
 import numpy as np
 
-from regviz.data.sampling import sample_rows
+from regviz.data.sampling import typical_rows
 from regviz.data.subjects import subject_labels
 from regviz.data.table import Column, Table
 from regviz.workflow.column_traits import Purpose, distinct, purposes, words_of
 
-_SAMPLED_ROWS = 2000
-_SAMPLED_CELLS = 4_000_000
 # A category with more levels would fill the first picture with its indicators.
 _MOST_LEVELS, _MOST_LEVELS_ALONE = 12, 50
 _NEARLY_THE_SAME, _THE_SAME_BUT_ROUNDED = 0.995, 0.9998
@@ -19,25 +16,6 @@ _FEWEST_OF_EACH = 15
 _TRANSFORMS = {"log", "ln", "lg", "sqrt", "exp", "inv", "z", "scaled", "centred", "centered"}
 _TRAINING = {"train", "training"}
 _HELD_OUT = {"test", "testing", "val", "valid", "validation", "holdout"}
-
-
-def typical_rows(table: Table) -> Table:
-    """Return a sample of the table, with gaps in place of totals and missing-value codes."""
-    most = min(_SAMPLED_ROWS, _SAMPLED_CELLS // max(len(table.columns), 1))
-    rows, certain = sample_rows(table.rows, most), [s for s in table.suspicions if s.certain]
-    for totals in (s for s in certain if not s.codes):
-        rows = np.setdiff1d(rows, totals.rows)
-    if len(rows) == table.rows and not certain:
-        return table
-    codes = [code for suspicion in certain for code in suspicion.codes]
-
-    def cleaned(column: Column) -> Column:
-        values = column.values[rows]
-        for code in (code for name, code in codes if name == column.name):
-            values[values == code] = np.nan
-        return replace(column, values=values, written=())
-
-    return Table(table.name, tuple(map(cleaned, table.columns)))
 
 
 @np.errstate(all="ignore")

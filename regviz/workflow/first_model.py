@@ -10,6 +10,7 @@ from regviz.analysis.workspace import Workspace
 from regviz.base.arrays import Floats
 from regviz.base.errors import RegvizError
 from regviz.base.words import counted, listed
+from regviz.data.sampling import typical_rows
 from regviz.data.subjects import subject_labels
 from regviz.data.table import Column, Table
 from regviz.model.settings import DEFAULT_FOLDS, Data, Settings
@@ -30,7 +31,6 @@ from regviz.workflow.defaults import (
     mostly_filled,
     rank_correlation,
     split_column,
-    typical_rows,
     varies,
 )
 from regviz.workflow.in_use import term_count
@@ -54,6 +54,7 @@ _OUTCOMES = (
 )
 _EVENT_NAMES = (
     "survived",
+    "case",
     "died",
     "dead",
     "default",

@@ -95,7 +95,7 @@ def opened_table(table: Table, options: dict[str, Any], source: Provenance | Non
 def _traits_of_inputs(table: Table, settings: Settings) -> ColumnTraits:
     """Of the first ones only, because among more no trait changes how the table opens."""
     names = [name for name in all_inputs(settings) if name in table][:MOST_SWEPT_TERMS]
-    return column_traits(Table(table.name, tuple(table[name] for name in names)))
+    return column_traits(replace(table, columns=tuple(table[name] for name in names)))
 
 
 def _guessed(table: Table, source: Provenance | None) -> Opened:

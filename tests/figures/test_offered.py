@@ -3,11 +3,12 @@
 import pytest
 
 from regviz.analysis.workspace import Workspace
+from regviz.features.spec import Parameter
 from regviz.figures.core.scene import Look, Scene
 from regviz.figures.styling.drawing import drawn
 from regviz.figures.topics import TOPICS, offer_plots
 from regviz.workflow.edits import edited
-from regviz.workflow.examples import first_look
+from regviz.workflow.examples import example, first_look
 
 
 @pytest.mark.parametrize("penalty", ["none", "ridge", "lasso", "elastic-net", "smooth", "subset"])
@@ -19,3 +20,9 @@ def test_each_page_of_theory_is_full_or_hidden(penalty):
     for key, plots in offer_plots(settings).usual.items():
         if plots and TOPICS[key].page == "Theory":
             assert len(plots) > 1 and not any(drawn(name, scene).message for name in plots), key
+
+
+def test_a_typed_curve_shows_its_residuals_and_no_error_by_degree():
+    curve = {"basis": "poly", "degree": 0, "terms": ("exp(-k*x)",), "parameters": (Parameter("k"),)}
+    plots = offer_plots(example("sine").changed(penalty="none", **curve)).usual["explore"]
+    assert "residuals" in plots and "error" not in plots

@@ -187,6 +187,8 @@ def test_a_stored_lesson_needs_the_flag(source, tmp_path, capsys):
     ):
         assert main(["export", *map(str, words)]) == 2
         assert cause in capsys.readouterr().err and not out.exists()
+    assert main(["export", str(stored), "--out", str(out)]) == 0
+    assert "add --lesson" in "".join(capsys.readouterr())
     assert main(["export", str(stored), "--lesson", "--out", str(out)]) == 0
     assert "Step 3 of 3" in out.read_text("utf-8")
 

@@ -116,3 +116,14 @@ def test_the_numbers_of_subjects_are_not_the_target():
     assert columns_of(height=age + noise(70), age=age, seed=seed)[0] == "height"
     sorted_scores = np.sort(np.round(5 * noise(200)))
     assert columns_of(a=noise(200, seed=1), score=sorted_scores)[0] == "score"
+
+
+def test_a_row_of_totals_gives_no_log_axis():
+    x, y = np.linspace(2, 4, 150).round(2), (9 + noise(150)).round(2)
+    names = [*(f"c{i}" for i in range(150)), "Total"]
+    table = as_table({"id": names, "x": np.append(x, x.sum()), "y": np.append(y, y.sum())})
+    assert table.suspicions and opened_table(table, {}).look == {}
+
+
+def test_cases_and_controls_are_the_target():
+    assert columns_of(age=noise(), case=np.arange(60.0) % 2, weight=noise(seed=1))[0] == "case"

@@ -150,7 +150,8 @@ def _y_axis(fit: FittedModel, curve: ErrorCurve, criteria: bool, subject: object
     floor = np.fmin.reduce(curve.test) / 30
     if not np.isfinite(floor):
         interpolates = fit.sample.train_count <= len(fit.design.names) + 1 or curve.train[-1] == 0
-        floor = curve.train[0] / 1000 if interpolates or fit.sample.train_count <= 40 else 0.0
+        floor = np.nan_to_num(np.fmin.reduce(curve.cv)) / 1000
+        floor = curve.train[0] / 1000 if interpolates or fit.sample.train_count <= 40 else floor
     lowest = max(float(np.fmin.reduce(curve.train)), float(floor))
     lowest = min(lowest, float(np.fmin.reduce(curve.test, initial=np.inf)))
     # The test error of the simplest fit counts, unless it is so large as to flatten the rest.

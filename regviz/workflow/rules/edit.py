@@ -1,7 +1,7 @@
 """A change of the settings, while the rules work on it."""
 
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from regviz.analysis.workspace import Workspace
@@ -67,4 +67,4 @@ class Edit:
         if self.known_traits or not isinstance(table, Table):
             return self.known_traits or ColumnTraits()
         columns = tuple(table[name] for name in dict.fromkeys(names) if name and name in table)
-        return column_traits(Table(table.name, columns)) if columns else ColumnTraits()
+        return column_traits(replace(table, columns=columns)) if columns else ColumnTraits()

@@ -171,3 +171,18 @@ def test_a_smooth_shows_its_df_and_no_path(user):
     user.penalty("smooth")
     assert "path" not in shown(user)
     assert summarize(user.fit).headline[-1].value == f"{user.fit.df:.3g} df"
+
+
+def test_a_menu_of_the_top_bar_leaves_no_hover_behind(user):
+    button = user.window.top_bar.examples
+    button.menu().popup(QPoint())
+    button.setAttribute(Qt.WidgetAttribute.WA_UnderMouse)
+    button.menu().hide()
+    assert not button.underMouse()
+
+
+def test_a_list_that_the_screen_cuts_has_a_scroll_bar(user):
+    (basis := user.control("basis")).showPopup()
+    basis.view().window().setFixedHeight(150)
+    user.until(basis.view().verticalScrollBar().isVisible, 20)
+    basis.hidePopup()

@@ -69,12 +69,15 @@ class Choice(QComboBox):
     def illustrate(self) -> None:
         """Make room in the list for a thumbnail on each row."""
         self._margin += thumbnails.WIDTH
+        self.setMaxVisibleItems(14)
         configured(self.view(), uniformItemSizes=True)
 
     def showPopup(self) -> None:
         longest = max((text for _, text in self._options), key=len, default="")
         width = self.fontMetrics().horizontalAdvance(longest) + self._margin
         self.view().setMinimumWidth(max(min(width, 520), self.least_list_width))
+        # A short screen cuts a long list, and some styles give no sign of that.
+        self.view().setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         super().showPopup()
 
     def hidePopup(self) -> None:

@@ -20,7 +20,7 @@ from regviz.base.studies import Studies
 from regviz.data.dates import date_text
 from regviz.data.summary import summarize
 from regviz.data.table import Table
-from regviz.model.covariance import FTest
+from regviz.model.errors.covariance import FTest
 from regviz.model.fit import FittedModel
 from regviz.model.losses.catalog import KNOBS
 from regviz.workflow.request import Answer

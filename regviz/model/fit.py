@@ -7,7 +7,7 @@ import numpy as np
 from regviz.base.arrays import Floats, Mask
 from regviz.base.memo import lazy
 from regviz.features.block import Form
-from regviz.model.covariance import (
+from regviz.model.errors.covariance import (
     HC3,
     Classical,
     Covariance,
@@ -15,10 +15,10 @@ from regviz.model.covariance import (
     StudentT,
     estimate_hc3,
 )
+from regviz.model.errors.grouped_errors import estimate_grouped_by_subject, estimate_grouped_hc3
+from regviz.model.errors.jackknife import BySubject, SubjectT, estimate_by_subject
 from regviz.model.estimate import PointEstimate
 from regviz.model.grouped import GroupedFits
-from regviz.model.grouped_errors import estimate_grouped_by_subject, estimate_grouped_hc3
-from regviz.model.jackknife import BySubject, SubjectT, estimate_by_subject
 from regviz.model.likelihood.likelihood import ChiSquared
 
 

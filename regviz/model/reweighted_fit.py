@@ -6,7 +6,7 @@ import numpy as np
 
 from regviz.base.arrays import Floats
 from regviz.base.memo import lazy
-from regviz.model.covariance import Covariance, StudentT
+from regviz.model.errors.covariance import Covariance, StudentT
 from regviz.model.fit import FittedModel
 from regviz.model.grouped import GroupedFits
 from regviz.model.linearization import WorkingFit

@@ -12,7 +12,7 @@ from regviz.base.studies import last
 from regviz.data.frames import as_table
 from regviz.export.records import fit_record
 from regviz.features import group_layout
-from regviz.model import covariance
+from regviz.model.errors import covariance
 from regviz.model.reduced_design import ReducedDesign
 from regviz.solvers.grouped_rows import ReducedGroups
 from tests.model.own_data import in_r

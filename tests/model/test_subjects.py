@@ -22,7 +22,7 @@ from regviz.export.records import fit_record
 from regviz.export.report import shared_notes
 from regviz.figures.catalog import describe
 from regviz.figures.core.scene import Look, Scene
-from regviz.model import jackknife
+from regviz.model.errors import jackknife
 from regviz.model.rows.sample import TEST
 from regviz.model.settings import Data, Settings
 from regviz.project.migration import migrate_settings

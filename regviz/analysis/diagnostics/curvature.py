@@ -15,7 +15,7 @@ from regviz.base.arrays import Floats, Ints
 from regviz.base.notes import Remedy, WarningNote
 from regviz.data.formula_parser import quote
 from regviz.features.bases.catalog import size_of
-from regviz.model.covariance import StudentT
+from regviz.model.errors.covariance import StudentT
 from regviz.model.fit import FittedModel
 from regviz.model.settings import not_adjusted
 

@@ -15,7 +15,7 @@ from regviz.base.notes import Remedy, WarningNote
 from regviz.base.words import format_number
 from regviz.data.formula_parser import quote
 from regviz.data.table import Column
-from regviz.model.covariance import StudentT
+from regviz.model.errors.covariance import StudentT
 from regviz.model.fit import FittedModel
 from regviz.model.refusals import excluding
 from regviz.model.rows.sample import Sample

@@ -6,7 +6,7 @@ import numpy as np
 
 from regviz.base.arrays import Floats, Ints
 from regviz.base.notes import Remedy, WarningNote
-from regviz.model.covariance import StudentT
+from regviz.model.errors.covariance import StudentT
 from regviz.model.fit import FittedModel
 
 # The difference must be this sure, and put some level's standard error off by this factor.

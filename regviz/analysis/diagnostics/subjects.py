@@ -10,9 +10,9 @@ from regviz.base.notes import Remedy, WarningNote
 from regviz.data.subjects import FEWEST_SUBJECTS, may_label_rows, subject_columns
 from regviz.data.table import Column
 from regviz.features.block import Form
-from regviz.model.covariance import StudentT
+from regviz.model.errors.covariance import StudentT
+from regviz.model.errors.jackknife import estimate_shared_curve
 from regviz.model.fit import FittedModel
-from regviz.model.jackknife import estimate_shared_curve
 from regviz.model.rows.sample import TEST, Sample
 from regviz.model.settings import DEFAULT_FOLDS
 

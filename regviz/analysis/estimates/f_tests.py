@@ -15,10 +15,10 @@ from regviz.features.interactions import interacting_pairs
 from regviz.features.joined import NO_TERM
 from regviz.features.parameters.parametric import Parametric
 from regviz.features.spec import Curves
-from regviz.model.covariance import Classical, FTest
+from regviz.model.errors.covariance import Classical, FTest
+from regviz.model.errors.grouped_errors import GroupedHC3
+from regviz.model.errors.jackknife import BySubject
 from regviz.model.fit import FittedModel
-from regviz.model.grouped_errors import GroupedHC3
-from regviz.model.jackknife import BySubject
 from regviz.model.likelihood.likelihood import NO_DF
 from regviz.model.linearization import WorkingFit
 from regviz.model.nonlinear.parameters import projection, values_of

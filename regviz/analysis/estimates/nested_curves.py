@@ -11,7 +11,7 @@ from regviz.base.studies import Study
 from regviz.features.group_values import base_name, level_in
 from regviz.features.parameters.sharing import for_groups, shareable
 from regviz.features.spec import Features
-from regviz.model.covariance import Classical, FTest, StudentT
+from regviz.model.errors.covariance import Classical, FTest, StudentT
 from regviz.model.fit import FittedModel
 from regviz.model.losses.catalog import build_path
 from regviz.model.nonlinear.any_loss import optimum

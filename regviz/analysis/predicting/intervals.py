@@ -24,9 +24,9 @@ from regviz.base.errors import NotApplicable
 from regviz.base.memo import lazy
 from regviz.base.words import format_number
 from regviz.features.block import Columns
-from regviz.model.covariance import Classical, StudentT
+from regviz.model.errors.covariance import Classical, StudentT
+from regviz.model.errors.jackknife import BySubject, estimate_by_subject
 from regviz.model.fit import FittedModel
-from regviz.model.jackknife import BySubject, estimate_by_subject
 from regviz.model.settings import Penalization
 
 _WIDENED = "widened where needed to include the fit"

@@ -8,7 +8,7 @@ from regviz.base.errors import NotApplicable
 from regviz.base.words import counted, format_number
 from regviz.features.parameters.sharing import what_is_shared
 from regviz.figures.core.description import Entries, Figure
-from regviz.model.covariance import FTest
+from regviz.model.errors.covariance import FTest
 from regviz.model.fit import FittedModel
 
 TINY_P = "< 10⁻³⁰⁰"

@@ -34,7 +34,7 @@ from regviz.figures.styling.drawing import drawn
 from regviz.figures.theory.prior_plots import sigma_of
 from regviz.gui.engine.stand_ins import dimmed, out_of_date
 from regviz.lessons.verdict import Verdict, judge, unjudged
-from regviz.model.covariance import FTest
+from regviz.model.errors.covariance import FTest
 from regviz.model.fit import FittedModel
 from regviz.model.likelihood.likelihood import KnobRange
 from regviz.model.settings import NO_ROWS, Settings

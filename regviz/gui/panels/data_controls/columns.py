@@ -21,7 +21,7 @@ from regviz.gui.widgets.choices import Choice, Options, Segments
 from regviz.gui.widgets.picker import Picker
 from regviz.gui.widgets.slider import Scale, Slider
 from regviz.gui.widgets.thumbnails import ThumbnailDelegate
-from regviz.model.covariance import FTest
+from regviz.model.errors.covariance import FTest
 from regviz.model.likelihood.box_cox import GREATEST_POWER, LEAST_POWER
 from regviz.model.losses.catalog import LOSSES
 from regviz.model.rows.categories import grouping_columns

@@ -10,7 +10,7 @@ from regviz.figures.core.axes import shorten
 from regviz.gui.panels.section import State
 from regviz.gui.widgets.basics import hbox, plain_label, remove_widget, vbox
 from regviz.gui.widgets.choices import Check, literal
-from regviz.model.covariance import FTest
+from regviz.model.errors.covariance import FTest
 
 _LONGEST_NAME = 22
 

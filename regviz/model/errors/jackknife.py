@@ -13,7 +13,7 @@ import numpy as np
 from regviz.base.arrays import Floats, Ints
 from regviz.base.words import counted
 from regviz.features.design import Design
-from regviz.model.covariance import FTest, Sandwich, StudentT
+from regviz.model.errors.covariance import FTest, Sandwich, StudentT
 from regviz.model.reduced_design import ReducedDesign
 from regviz.model.rows.subjects import Subjects
 from regviz.model.smoother import FULL_LEVERAGE

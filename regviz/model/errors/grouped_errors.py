@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from regviz.base.arrays import Floats, Ints
-from regviz.model.covariance import HC3, FTest, Sandwich, StudentT
+from regviz.model.errors.covariance import HC3, FTest, Sandwich, StudentT
+from regviz.model.errors.jackknife import BySubject, SubjectT
 from regviz.model.grouped import GroupedFits
-from regviz.model.jackknife import BySubject, SubjectT
 from regviz.model.rows.sample import Sample
 from regviz.model.rows.subjects import Subjects
 from regviz.model.smoother import FULL_LEVERAGE

@@ -1,0 +1,1 @@
+"""Standard errors of least-squares coefficients: classical, robust, and by subject."""

@@ -61,13 +61,20 @@ class Heartbeat:
             self._last = now
 
 
+def print_with_callers(kind, context, message):
+    print(f"Qt: {message}\n", *traceback.format_stack(limit=7)[:-1], file=sys.stderr, flush=True)
+
+
 class Run:
     def __init__(self, seed, folder):
+        from PySide6.QtCore import qInstallMessageHandler
+
         from regviz.gui import app
         from regviz.workflow.examples import example
         from tests.gui.random_user import RandomUser
 
         app.application()
+        qInstallMessageHandler(print_with_callers)
         self.heartbeat, self.moves = Heartbeat(), deque(maxlen=8)
         self.exceptions, self.stale, self.given_up = Counter(), Counter(), Counter()
         self.pictures, self.memory, self.widgets = 0, [], []
@@ -113,7 +120,8 @@ class Run:
         user.until(lambda: engine.idle or time.process_time() > deadline)
         if not engine.idle:
             labels = ", ".join(task.label.partition(" ")[0] for task in engine.tasks())
-            self.note(self.given_up, labels, f"Gave up on: {labels}")
+            self.given_up[labels] += 1
+            self.describe(f"Gave up on: {labels}")
             for task in engine.jobs:
                 task.cancel()
             user.window.opening.open_example("sine")
@@ -134,8 +142,11 @@ class Run:
     def note(self, counts, key, text):
         counts[key] += 1
         if counts[key] == 1:
-            state = f"{self.user.settings!r:.3000}\n{self.user.document.look}"
-            print(f"\n{text}\nAfter: {list(self.moves)}\n{state}\n", file=sys.stderr, flush=True)
+            self.describe(text)
+
+    def describe(self, text):
+        state = f"{self.user.settings!r:.3000}\n{self.user.document.look}"
+        print(f"\n{text}\nAfter: {list(self.moves)}\n{state}\n", file=sys.stderr, flush=True)
 
     def report(self, actions):
         """Print the results, and return whether they miss a target."""

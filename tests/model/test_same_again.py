@@ -43,3 +43,14 @@ def test_a_plot_of_the_training_rows_leaves_the_test_rows_to_the_next(tmp_path):
     used, fresh = (Scene(w.fit(settings), Look(), w) for w in (Workspace(), Workspace()))
     assert not describe("null-curve", used).message
     assert not list(differences(describe("fit", used), describe("fit", fresh), "fit"))
+
+
+def test_of_many_equal_optima_the_same_is_given_after_any_lambda(tmp_path):
+    (path,) = (path for path in write_files(tmp_path, 24) if path.stem == "subjects")
+    options = {"y": "reaction", "x": ["arm", "day"], "loss": "huber", "penalty": "smooth"}
+    settings = settings_for(Provenance(path, ReadOptions()), options).settings
+    settings = settings.changed(threshold=0.6, lam=1.0, rule=None, knots="data", count=8)
+    used = Workspace()
+    before = used.fit(settings.changed(lam=100.0)).stable_coefficients
+    after, fresh = (w.fit(settings).stable_coefficients for w in (used, Workspace()))
+    assert after == pytest.approx(fresh, rel=1e-9) and after != pytest.approx(before)

@@ -10,12 +10,15 @@ from regviz.model.likelihood.recipe import Recipe, Reweighting
 from regviz.model.likelihood.wording import LossWords
 from regviz.model.losses.families.robust import Robust, ScaleEstimate
 from regviz.model.losses.families.sandwich import measure_slopes
+from regviz.model.losses.fitting.newton import CONVERGED
 from regviz.model.losses.fitting.observations import Observations
 from regviz.model.losses.fitting.reweighting import Attempt, ReweightedPath
 from regviz.model.losses.loss import Derivatives
 from regviz.model.problem import Coefficients, Problem
 from regviz.model.settings import Penalization
 from regviz.solvers.robust_scale import find_fixed_point, median_scale
+
+_FEW_WITHIN = 0.2
 
 
 class _HuberPath(ReweightedPath):
@@ -24,10 +27,22 @@ class _HuberPath(ReweightedPath):
     def solve(self, lam: float, start: Coefficients | None) -> Attempt:
         loss, problem = self.loss, self.problem
         assert isinstance(loss, Robust)
-        if start is None and not lam and loss.scales.get(loss.key_of(problem)):
+        if start is not None:
+            attempt = super().solve(lam, start)
+            if self._tolerance != CONVERGED or not self._may_be_flat(attempt.fit):
+                return attempt
+            # Of many equal optima, the one that is shown must not depend on the λ before.
+            start = None
+        if not lam and loss.scales.get(loss.key_of(problem)):
             is_usual = loss.setting == loss.usual_setting(problem)
             start = loss.scale_of(problem).fit if is_usual else None
         return super().solve(lam, start)
+
+    def _may_be_flat(self, fit: Coefficients) -> bool:
+        """Return whether nearly all the rows are beyond δ, where the loss is straight."""
+        residuals = self.rows.y - self.rows.predict(self.problem, fit)[0]
+        within = np.count_nonzero(np.abs(residuals) < self.loss.setting)
+        return bool(within < _FEW_WITHIN * len(residuals))
 
 
 @dataclass(frozen=True, eq=False)

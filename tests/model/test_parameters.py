@@ -198,6 +198,16 @@ def test_a_parameter_that_means_nothing_is_warned_of(y, options, message):
     assert any(message in warning for warning in fit.warnings)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_parameter_that_changes_nothing_does_not_stop_the_search_for_the_others(seed):
+    order = np.random.default_rng(seed).permutation(len(X))
+    columns = {"x": X[order], "y": Y[order]}
+    fit = regviz.fit(columns, "y", terms="exp(k*x+c)", parameters=["k", "c"])
+    (*_, k), _ = curve_fit(lambda x, a, b, k: a + b * np.exp(k * x), X, Y, [1, 4, 0.2], ftol=1e-14)
+    assert fit.parameters["k"] == pytest.approx(k, rel=1e-6)
+    assert "do not determine “c”" in fit.warnings[0]
+
+
 def test_a_column_may_have_the_name_of_a_ready_made_parameter():
     columns, _ = drawn("peak", np.random.default_rng(0))
     renamed = regviz.fit({"width": columns["x"], "y": columns["y"]}, "y", model="peak")

@@ -145,8 +145,12 @@ class Projection:
         def jacobian(point: Floats) -> Floats:
             _, coefficients, basis = solved(point)
             with np.errstate(all="ignore"):
-                J = self._beside_fixed(self._gradient(point, coefficients) * self.root)
+                gradient = self._gradient(point, coefficients) * self.root
+                J = self._beside_fixed(gradient)
                 J = (J @ basis.T) @ basis - J
+                # In exp(k*x + c), the coefficient undoes any change of c. Only rounding error is
+                # left in its row, and MINPACK would scale that up and follow it.
+                J[np.abs(J).max(axis=1) <= DEPENDENT * np.abs(gradient).max(axis=1)] = 0.0
             return np.hstack([np.where(np.isfinite(J), J, 0.0), padding])
 
         with np.errstate(all="ignore"):

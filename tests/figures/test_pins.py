@@ -1,7 +1,9 @@
 """The names of pinned fits, and what the Compare page keeps back while the truth is hidden."""
 
+import numpy as np
 import pytest
 
+import regviz
 from regviz.analysis.comparison import with_four_degrees
 from regviz.analysis.workspace import Workspace
 from regviz.figures.catalog import describe
@@ -65,6 +67,16 @@ def test_pinned_fits_show_the_truth_and_the_test_error_only_if_they_may(hidden):
         *("truth" in [mark.label for mark in figure.legend] for figure in (stems, panels)),
     }
     assert shown == {not hidden}
+
+
+def test_a_pin_of_measurements_is_not_drawn_on_the_axis_of_a_yes_or_no():
+    x = np.linspace(0, 1, 20)
+    pin, current = (
+        regviz.fit({"x": x, "y": y}, "y")._fit.settings
+        for y in (50 * x + np.sin(9 * x), np.arange(20) % 2)
+    )
+    figure = described("pinned-panels", current.changed(pins=(pin,)), hidden=False)
+    assert len(figure.tiles) == 1 and "1 pin of other columns not drawn" in figure.remark
 
 
 @pytest.mark.parametrize("name", ["bias-variance", "learning", "double-descent"])

@@ -142,7 +142,8 @@ def panels_figure(scene: Scene) -> Figure:
         x, y = x.covering(*plot.rows_box[:2], 0.0), y.covering(*plot.rows_box[2:], 0.0)
     tiles, sampled = [], False
     for pin, plot in shown:
-        plot.x, plot.y = x, y
+        # The axes are shared, but a pin may have other data.
+        plot.x, plot.y = replace(x, column=plot.x.column), replace(y, column=plot.y.column)
         with_test = plot.with_test and not scene.look.hide_truth
         rows = shown_rows(pin.fit, with_test)
         rows = rows[:: len(rows) * len(shown) // _MOST_POINTS + 1]
@@ -173,10 +174,15 @@ def _plot_of(pin: Pin, current: CurvePlot) -> CurvePlot | None:
     sample, current_sample = pin.fit.sample, current.scene.fit.sample
     column = sample.columns.get(current.column.name)
     same_target = sample.response.name == current_sample.response.name
-    if not (column and column.kind == current.column.kind and same_target):
+    if not (column and same_target):
+        return None
+    if (column.kind, column.levels) != (current.column.kind, current.column.levels):
         return None
     look = current.scene.look
     if sample.data.source != current_sample.data.source or sample.data.by != current_sample.data.by:
         look = replace(look, group=None, held=())
     scene = replace(current.scene, fit=pin.fit, look=look)
-    return CurvePlot(scene, column, as_data=True, small=True)
+    plot = CurvePlot(scene, column, as_data=True, small=True)
+    is_yes_no = {each.y.spread == "outcomes" for each in (plot, current)}
+    is_same_data = sample.data.source == current_sample.data.source
+    return plot if is_same_data or len(is_yes_no) == 1 else None

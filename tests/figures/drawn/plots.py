@@ -52,7 +52,8 @@ def figure_of(name, model, /, *, pins=(), selection=(), **choices):
     if selection:
         look["selection"] = RowSet(np.array(selection))
     base = _settings(model, **choices)
-    settings = _with_model(base, model).changed(pins=tuple(_with_model(base, p) for p in pins))
+    pinned = (_with_model(_settings(p, **choices) if p.generator else base, p) for p in pins)
+    settings = _with_model(base, model).changed(pins=tuple(pinned))
     workspace = Workspace()
     figure = drawn(name, Scene(workspace.fit(settings), Look(**look), workspace))
     assert not figure.message and not figure.awaiting

@@ -91,6 +91,18 @@ def test_each_pin_has_a_panel_named_by_its_degree(draw):
         follows(panel, xy(panel, Line, "truth"), lambda x: np.sin(2 * np.pi * x))
 
 
+@checks("pinned-panels")
+def test_a_pin_of_other_data_shows_its_own_rows(draw):
+    model = {"basis": "poly", "degree": 3}
+    sizes = (40, 0.3), (10, 0.3), (25, 0.1), (25, 0.3)
+    models = [generated("sine", n, noise, (0, 1), **model) for n, noise in sizes]
+    figure = draw(models[-1], pins=models[:-1])
+    for model, tile in zip(models, figure.tiles, strict=True):
+        panel = replace(figure, x=tile.x, marks=tile.marks)
+        shows_the_data(panel, model)
+        follows(panel, (tile.marks[-1].x, tile.marks[-1].y), model.fit.curve)
+
+
 @checks("map")
 def test_the_map_of_errors(draw):
     model = CURVES["ridge"].but(basis="legendre")

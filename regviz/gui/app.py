@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QApplication
 from regviz.base import threads
 from regviz.base.package import RESOURCES, __version__
 from regviz.gui.preferences import Preferences
-from regviz.gui.runtime.process import Collector, keep_trimming, use_one_blas_thread
+from regviz.gui.runtime.process import Collector, use_one_blas_thread
 from regviz.gui.widgets.notices import Notices
 from regviz.gui.window import Window
 from regviz.model.settings import Provenance, Settings
@@ -137,9 +137,7 @@ def open_window(
     window.setWindowIcon(QIcon(str(RESOURCES / "regviz.svg")))
     Collector(window, own_process)
     use_one_blas_thread(window, own_process)
-    if own_process:
-        keep_trimming(window)
-    else:
+    if not own_process:
         # This comes before `Collector` turns the cycle collector on, which no worker may run.
         window.destroyed.connect(window.engine.close)
         window.destroyed.connect(window.engine.wait)

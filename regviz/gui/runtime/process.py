@@ -1,19 +1,13 @@
-"""What the window sets for its whole process: the garbage collector, BLAS threads and memory."""
+"""What the window sets for its whole process: the garbage collector and BLAS threads."""
 
-import ctypes
 import gc
 import os
-import platform
-import sys
 
 from PySide6.QtCore import QObject, QTimer
+from PySide6.QtGui import QGuiApplication
 from threadpoolctl import threadpool_limits
 
-from regviz.base import threads
-
 _COLLECT_MS = 250
-_MANY_MODULES = 40
-_TRIM_MS = 1000
 
 
 class Collector(QObject):
@@ -25,7 +19,6 @@ class Collector(QObject):
 
     def __init__(self, parent: QObject, own_process: bool) -> None:
         super().__init__(parent)
-        self._own_process, self._modules = own_process, 0
         # Our own process ends with its workers still running, so there the collector stays off.
         if gc.isenabled() and not own_process:
             self.destroyed.connect(lambda: gc.enable())
@@ -35,12 +28,10 @@ class Collector(QObject):
         timer.start()
 
     def collect(self) -> None:
-        if self._own_process and len(sys.modules) > self._modules + _MANY_MODULES:
-            # A library's objects never die, and visiting them all would stall the window.
-            self._modules = len(sys.modules)
-            gc.freeze()
         counts, thresholds = gc.get_count(), gc.get_threshold()
-        if due := [age for age in range(3) if counts[age] > thresholds[age]]:
+        # A full collection takes many frames, so it waits for the end of a drag.
+        ages = range(2 if QGuiApplication.mouseButtons() else 3)
+        if due := [age for age in ages if counts[age] > thresholds[age]]:
             gc.collect(max(due))
 
 
@@ -56,14 +47,3 @@ def use_one_blas_thread(parent: QObject, own_process: bool) -> None:
     # A window that opened beside another found the limit already set, and must not restore it.
     elif (limits.get_original_num_threads()["blas"] or 1) > 1:
         parent.destroyed.connect(lambda: limits.restore_original_limits())
-
-
-def keep_trimming(parent: QObject) -> None:
-    """While `parent` lives, have glibc give back the holes that large arrays leave."""
-    if platform.libc_ver()[0] != "glibc":
-        return
-    libc = ctypes.CDLL(None)
-    timer = QTimer(parent, interval=_TRIM_MS)
-    # On a worker, because trimming visits every heap and waits for its lock.
-    timer.timeout.connect(lambda: threads.start("regviz-trim", lambda: libc.malloc_trim(0)))
-    timer.start()

@@ -3,10 +3,13 @@ import json
 import numpy as np
 import pytest
 
+from regviz.analysis.workspace import Workspace
+from regviz.base.errors import RegvizError
 from regviz.base.package import RESOURCES
 from regviz.cli.main import main
 from regviz.data.frames import as_table
 from regviz.lessons.reading import read_lesson
+from regviz.workflow.edits import edited
 from regviz.workflow.first_model import first_model
 from regviz.workflow.opening import opened_table
 
@@ -116,6 +119,16 @@ def test_the_numbers_of_subjects_are_not_the_target():
     assert columns_of(height=age + noise(70), age=age, seed=seed)[0] == "height"
     sorted_scores = np.sort(np.round(5 * noise(200)))
     assert columns_of(a=noise(200, seed=1), score=sorted_scores)[0] == "score"
+
+
+def test_a_curve_that_lacks_its_input_is_left_for_the_fit_to_refuse():
+    subjects, days = np.repeat(list("abcdefgh"), 5), np.tile(np.arange(5), 8)
+    start = first_model(as_table({"subject": subjects, "day": days, "y": days + noise(40)}))
+    grouped = start.changed(by="day", inputs=(), curves="separate")
+    settings = edited(grouped, {"model": "decay"}, "window")
+    assert settings.features.model == "decay"
+    with pytest.raises(RegvizError, match="has one input"):
+        Workspace().fit(settings)
 
 
 def test_a_row_of_totals_gives_no_log_axis():

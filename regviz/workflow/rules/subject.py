@@ -26,6 +26,8 @@ def _first_free(columns: tuple[str, ...], settings: Settings) -> str | None:
     data = settings.data
     taken = {data.target, data.weighted_by, data.split, data.order, *grouping_columns(data)}
     taken |= {*all_inputs(settings), *used_numbers(settings)}
-    if data.by and (settings.features.curves == "same" or as_fitted(settings).pooled):
+    # A ready-made curve may not suit the inputs. The fit says so, and no edit may fail on that.
+    plain = settings.changed(model=None)
+    if data.by and (settings.features.curves == "same" or as_fitted(plain).pooled):
         taken.difference_update(grouping_columns(data))
     return next((name for name in columns if name not in taken), None)

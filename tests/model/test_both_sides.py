@@ -203,3 +203,12 @@ def test_format_1_keeps_the_power_of_the_target_alone():
     opened = migrate_settings(saved)
     assert (opened.features.model, opened.features.terms) == (None, ("exp(-k*x)",))
     assert "same numbers" in opened.remarks.warnings[0]
+
+
+def test_a_power_that_is_almost_the_log_refuses_only_a_target_with_zeros():
+    x = np.arange(12.0)
+    y = (50 * np.exp(-0.5 * x)).round()
+    with pytest.raises(regviz.RegvizError, match="almost the log, and “y” has zeros"):
+        regviz.fit({"x": x, "y": y}, "y", model="decay", power=1e-9)
+    near, at = (regviz.fit({"x": x, "y": y + 1}, "y", model="decay", power=p) for p in (1e-9, 0))
+    assert near.parameters == pytest.approx(at.parameters, rel=1e-5)

@@ -24,6 +24,8 @@ from regviz.model.settings import Settings
 
 # h is a straight line below this share of the smallest positive target, so every step is finite.
 _FLOOR = 1e-6
+# Below this power h jumps at 0 and is flat beyond, so a target of 0 sends the steps far away.
+_LEAST_POWER_OF_ZERO = 0.001
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -37,6 +39,13 @@ class BothSides(Loss):
     @staticmethod
     def of(powered: Likelihood) -> "BothSides":
         response = powered.response
+        is_near_log = 0 < powered.transform.power < _LEAST_POWER_OF_ZERO
+        if is_near_log and (response.values[powered.weights.training] == 0).any():
+            raise RegvizError(
+                f"A power below {_LEAST_POWER_OF_ZERO} is almost the log, and “{response.name}” "
+                "has zeros. Use a larger power, or leave out those rows.",
+                Remedy("Use the square root", {"power": 0.5}),
+            )
         return BothSides(response, powered.weights, response.name, powered=powered)
 
     @classmethod

@@ -104,6 +104,19 @@ def test_the_learning_curve_closes_in_on_the_noise():
     assert found.test[0] > 5 * found.test[-1]
 
 
+@pytest.mark.parametrize("loss", ["huber", "bisquare"])
+def test_a_row_with_no_precision_leaves_a_robust_learning_curve_as_it_is(loss, monkeypatch):
+    monkeypatch.setattr(learning, "DRAWS", 2)
+    rng = np.random.default_rng(0)
+    x, w = rng.uniform(0, 4, 31), np.append(np.nan, rng.uniform(0.1, 9, 30))
+    columns = {"x": x, "w": w, "y": x + rng.standard_t(3, 31)}
+    options = {"loss": loss, "weights": "w", "weights_are": "precisions", "inputs": ("x",)}
+    starts = (format_1_start(as_table({n: v[i:] for n, v in columns.items()})) for i in (0, 1))
+    fits = (Workspace().fit(start.changed(**options)) for start in starts)
+    with_gap, without = (last(learning.against_rows(fit).run()) for fit in fits)
+    assert with_gap.test == pytest.approx(without.test)
+
+
 def test_the_map_and_the_comparison_use_the_ordinary_cross_validation():
     workspace, settings = Workspace(), example("sine").changed(penalty="lasso", degree=6)
     fit = workspace.fit(settings)

@@ -215,7 +215,10 @@ def reduce_columns(
         return reduce_rows(terms, y, given)
     in_loss = (np.ones(len(y)) if given is None else given) * columns.get(SIZES, 1.0)
     rows = reduce_rows(terms, y, in_loss if loss.exposure is None else given)
-    source = TermSource(reduced.design, None, lambda some: {n: v[some] for n, v in columns.items()})
+    precisions = None if weights.precisions is None else given
+    source = TermSource(
+        reduced.design, None, lambda some: {n: v[some] for n, v in columns.items()}, precisions
+    )
     return Observations(loss, rows, source, np.arange(len(y)), y, in_loss)
 
 

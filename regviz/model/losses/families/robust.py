@@ -141,8 +141,7 @@ class Robust(Loss):
         rows, nothing = problem.training, np.zeros(len(problem.scale))
         if not isinstance(rows, Observations):
             return ScaleEstimate(1.0, problem.from_stable(nothing, 0.0), is_too_few=True)
-        counts = rows.weights / self.weights.precision_of(rows.places)
-        sizes = np.abs(rows.y[rows.y != 0])
+        counts, sizes = rows.counts, np.abs(rows.y[rows.y != 0])
         least = _ROUNDING * (float(np.median(sizes)) if len(sizes) else 1.0)
         if counts.sum() < 2 * (problem.rank + problem.intercept):
             inputs = np.column_stack([0 * rows.y, *rows.source.values(rows.places).values()])

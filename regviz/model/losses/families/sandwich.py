@@ -24,7 +24,7 @@ def measure_slopes(rows: Observations, eta: Floats) -> tuple[Floats, Floats]:
     Few rows lie within a small δ, so the slope is measured across a wider window (Powell, 1991).
     """
     loss, r = rows.loss, rows.y - eta
-    counts = rows.weights / loss.weights.precision_of(rows.places)
+    counts = rows.counts
     window = _WINDOW * weighted_median(np.abs(r), counts) / counts.sum() ** (1 / 3)
     window = max(window - loss.setting, _LEAST_WINDOW * loss.setting)
     above, below = (loss.derivatives(r, np.array(-h)).score for h in (window, -window))

@@ -30,6 +30,8 @@ class TermSource:
     design: Design
     layout: GroupLayout | None
     values: Callable[[Ints], Columns]
+    precisions: Floats | None = None
+    """Of rows that are given by value, whose places are not those of the table."""
 
 
 class Observations(ReducedRows):
@@ -59,6 +61,13 @@ class Observations(ReducedRows):
         vars(self).update(
             loss=loss, reduced=reduced, source=source, places=places, y=y, weights=weights
         )
+
+    @property
+    def counts(self) -> Floats:
+        """How many observations each row stands for."""
+        if (own := self.source.precisions) is not None:
+            return np.asarray(self.weights / own[self.places])
+        return np.asarray(self.weights / self.loss.weights.precision_of(self.places))
 
     @property
     def size(self) -> int:

@@ -264,7 +264,7 @@ class QuantilePath(ReweightedPath):
         """
         program, solution, _ = self.final(0.0)
         rng, rows = stream(seed, streams.BOOTSTRAP), self.rows
-        counts = rows.weights / self.loss.weights.precision_of(rows.places)
+        counts = rows.counts
         changes = np.zeros((_RESAMPLES, 1 + len(self._plain.moves.stable)))
         first, converged = 1 - self.problem.intercept, np.zeros(_RESAMPLES, bool)
         for index, change in enumerate(changes):

@@ -293,7 +293,8 @@ class RandomUser(User):
         if chance < 0.15:
             canvas.setFocus()
             self._keys(canvas, self.random.choices(KEYS, k=3))
-            canvas.ring.leave()
+            if isValid(canvas):
+                canvas.ring.leave()
         elif chance < 0.25:
             turned = QPoint(0, self.random.choice([-240, 240, 720]))
             place = QPointF(at), QPointF(port.mapToGlobal(at)), QPoint(), turned

@@ -79,7 +79,7 @@ class TitleBar(QWidget):
         super().__init__()
         self.title = Title(title)
         self._tools, self._fixed, self._revealed = list[QWidget](), [menu], False
-        self._beside, self.overflow = QWidget(), QWidget()
+        self._beside, self.overflow, self._is_moving = QWidget(), QWidget(), False
         self._rows = {part: QHBoxLayout(part) for part in (self, self._beside, self.overflow)}
         for row in self._rows.values():
             row.setContentsMargins(0, 0, 0, 0)
@@ -120,16 +120,21 @@ class TitleBar(QWidget):
         return False
 
     def _wrap(self) -> None:
+        # A move passes the focus on, and the plot then reveals its tools again.
+        if self._is_moving:
+            return
         fitting = len(self._tools)
         if self._revealed:
             letter = self.title.fontMetrics().averageCharWidth()
             least = min(self.title.sizeHint().width(), letter * _LEAST_TITLE)
             room = self.width() - least - sum(map(_width, self._fixed))
             fitting = sum(used <= room for used in accumulate(map(_width, self._tools)))
+            self._is_moving = True
             for index, tool in enumerate(self._tools[:fitting]):
                 self._move(tool, self._beside, index)
             for index, tool in enumerate(self._tools[fitting:], 1):
                 self._move(tool, self.overflow, index)
+            self._is_moving = False
         self._beside.setVisible(self._revealed)
         self.overflow.setVisible(any(map(_width, self._tools[fitting:])))
 

@@ -97,8 +97,10 @@ def descent_figure(scene: Scene) -> Figure:
         if state.method != "coordinate":
             numbers = rf" \quad η = {tex_number(step)}/L = {tex_number(run.rate)}"
             story = _DIVERGES if step > 2 and heights[-1] > start else story
-        distance = tex_number(float(run.distances[state.k]))
-        numbers += rf" \quad ‖β_{{{state.k}}} − β^{{*}}‖ = {distance}"
+        distance = float(run.distances[state.k])
+        # Below the plot's floor, the digits are only rounding error.
+        reading = f"= {tex_number(distance)}" if distance > 10 ** (start - _DECADES) else "≈ 0"
+        numbers += rf" \quad ‖β_{{{state.k}}} − β^{{*}}‖ {reading}"
     marks.append(Rule(state.k, width=1.6, handle=True, ink="other"))
     return Figure(
         title,

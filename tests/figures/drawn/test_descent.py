@@ -84,6 +84,12 @@ def test_the_distance_to_the_optimum(draw, penalty, method):
         says(figure.formula, rate)
 
 
+@checks("descent")
+def test_a_distance_of_rounding_error_shows_no_digits(draw):
+    figure = draw(TABLES["lasso"], method="coordinate", iteration=900)
+    assert figure.formula.endswith("‖ ≈ 0")
+
+
 @checks("descent-fit")
 @each_method
 def test_the_curve_of_an_iterate(draw, penalty, method):

@@ -76,3 +76,10 @@ def test_short_names_are_thinned_until_they_stand_apart():
 def test_a_few_days_get_several_ticks():
     for days in range(5, 14):
         assert len(ticks.dates(2024.3, 2024.3 + days / 365, 4)) >= 2
+
+
+@pytest.mark.parametrize("across", [False, True])
+def test_an_axis_of_names_with_no_room_has_numbers(across):
+    named = Axis("term", 0.5, 3.5, "integer", names=("a", "b", "c"))
+    plain = Axis("term", 0.5, 3.5, "integer")
+    assert named.ticks(0.5, 3.5, 0.0, across) == plain.ticks(0.5, 3.5, 0.0, across)

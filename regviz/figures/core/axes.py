@@ -147,7 +147,7 @@ class Axis:
             return Ticks([Tick(-at, text) for at, text in reversed(upward.marks)])
         if self.facets:
             return self._faceted(low, high, room, across)
-        if self.names and (named := self._named(low, high, room, across)):
+        if self.names and room > 0 and (named := self._named(low, high, room, across)):
             return named
         most = min(max(2, int(room / (4.2 if across else 2.6))), 12 if across else 8)
         if self.scale == "asinh":

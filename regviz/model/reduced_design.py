@@ -361,17 +361,19 @@ class ReducedDesign:
         other.sample, other._larger, other.memo, other._interpolates = sample, None, Memo(8), False
         return other
 
-    def refuse_undefined(self, among: Ints | slice = slice(None)) -> NoReturn:
+    def refuse_undefined(
+        self, among: Ints | slice = slice(None), largest: float = _LARGEST_TERM
+    ) -> NoReturn:
         """Names the first row on which a term cannot be computed, `among` some of the terms."""
         terms = np.arange(len(self.design.names))[among]
         faults = [
             (int(rows[i]), int(terms[j]), float(A[i, j]))
             for rows, A in ((rows, A[:, terms]) for _, rows, A in self.blocks())
-            for i, j in np.argwhere(~(np.abs(A) < _LARGEST_TERM))[:1]
+            for i, j in np.argwhere(~(np.abs(A) < largest))[:1]
         ]
         row, term, value = min(faults)
         undefined = [
-            rows[~(np.abs(A[:, terms]) < _LARGEST_TERM).all(axis=1)] for _, rows, A in self.blocks()
+            rows[~(np.abs(A[:, terms]) < largest).all(axis=1)] for _, rows, A in self.blocks()
         ]
         name = self.design.names[term]
         typed = [b for b in self.design.blocks if isinstance(b, Formula) and b.text == name]

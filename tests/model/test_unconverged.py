@@ -116,3 +116,13 @@ def test_the_errors_of_a_quantile_do_not_use_refits_that_failed(monkeypatch):
     assert errors(every=50) == pytest.approx(errors(every=1000), rel=0.05)
     with pytest.raises(regviz.RegvizError, match="40 of the bootstrap’s 200 refits did not"):
         errors(every=5)
+
+
+def test_a_step_to_a_term_that_is_nearly_too_large_is_not_taken():
+    x = np.linspace(0, 1, 12)
+    columns = {"x": x, "y": np.exp(2 * x) + np.sin(40 * x) / 10}
+    fit = regviz.fit(columns, "y", terms="x+exp(k*x)", parameters=["k"], loss="huber")._fit
+    far = any_loss.with_values(fit.reduced.features, ("k",), np.log([1e143]))
+    assert not any_loss._is_defined(any_loss.ReducedDesign(fit.sample, far))
+    with pytest.raises(regviz.RegvizError, match="too large to square"):
+        any_loss._Descent(fit.sample).at(far)

@@ -158,7 +158,7 @@ def _is_defined(reduced: ReducedDesign) -> bool:
     if any(p.value is None for p in reduced.features.parameters):
         return False
     try:
-        return bool(reduced.train.rows)
+        return bool(reduced.train.rows and (np.abs(reduced.train.mean) < LARGEST_TERM).all())
     except RegvizError:
         return False
 
@@ -176,7 +176,7 @@ class _Descent(NamedTuple):
         """With a working problem from `near`, this is the optimum next to that."""
         rows = reduced.train if self.weights is None else reduced.reweighted(self.weights)
         if not (np.abs(rows.mean) < LARGEST_TERM).all():
-            reduced.refuse_undefined()
+            reduced.refuse_undefined(largest=LARGEST_TERM)
         problem = reduced.pose(rows, _PLAIN)
         path = build_path(problem, _PLAIN) if near is None else ReweightedPath(problem, _PLAIN)
         assert isinstance(path, ReweightedPath)

@@ -319,7 +319,8 @@ class RandomUser(User):
     def _name_file(self, dialog):
         """Files are read and written only in the user's own folder."""
         if dialog.acceptMode() == QFileDialog.AcceptMode.AcceptOpen:
-            path = self.random.choice(self.files + self.saved[-2:])
+            # Qt's box for a missing file would block, and a save may not have been finished.
+            path = self.random.choice(self.files + [p for p in self.saved[-2:] if p.exists()])
         else:
             suffix = self.random.choice(dialog.nameFilters()).partition("*.")[2].rstrip(")")
             path = self.folder / f"{self.random.getrandbits(64):x}.{suffix}"

@@ -5,10 +5,11 @@ import pytest
 
 from regviz.analysis.workspace import Workspace
 from regviz.base.arrays import largest_first
+from regviz.data.generators import Generator
 from regviz.data.reading.options import ReadOptions
 from regviz.figures.catalog import describe
 from regviz.figures.core.scene import Look, Scene
-from regviz.model.settings import Provenance
+from regviz.model.settings import Data, Provenance, Settings
 from regviz.workflow.examples import example
 from regviz.workflow.opening import settings_for
 from tests.gui.fresh_picture import differences
@@ -54,3 +55,12 @@ def test_of_many_equal_optima_the_same_is_given_after_any_lambda(tmp_path):
     before = used.fit(settings.changed(lam=100.0)).stable_coefficients
     after, fresh = (w.fit(settings).stable_coefficients for w in (used, Workspace()))
     assert after == pytest.approx(fresh, rel=1e-9) and after != pytest.approx(before)
+
+
+def test_of_many_equal_optima_the_same_is_given_for_the_usual_delta_and_for_its_value():
+    data = Data(Generator("step", 80, 0.1, 9, noise_kind="laplace"), "y", split="set")
+    steps = {"inputs": ("x",), "basis": "spline", "count": 10, "spline_degree": 0}
+    settings = Settings(data).changed(loss="huber", terms=("exp(x)",), **steps)
+    usual = Workspace().fit(settings)
+    given = Workspace().fit(settings.changed(threshold=usual.likelihood.setting))
+    assert usual.stable_coefficients == pytest.approx(given.stable_coefficients, rel=1e-9)

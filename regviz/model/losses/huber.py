@@ -18,7 +18,7 @@ from regviz.model.problem import Coefficients, Problem
 from regviz.model.settings import Penalization
 from regviz.solvers.robust_scale import find_fixed_point, median_scale
 
-_FEW_WITHIN = 0.2
+_FEW_WITHIN, _FEW_ROWS = 0.2, 2000
 
 
 class _HuberPath(ReweightedPath):
@@ -33,7 +33,9 @@ class _HuberPath(ReweightedPath):
                 return attempt
             # Of many equal optima, the one that is shown must not depend on the λ before.
             start = None
-        if not lam and loss.scales.get(loss.key_of(problem)):
+        is_measured = not lam and loss.scales.get(loss.key_of(problem))
+        # A start saves little on few rows, where a step or a level may have many equal optima.
+        if is_measured and self.rows.rows > _FEW_ROWS:
             is_usual = loss.setting == loss.usual_setting(problem)
             start = loss.scale_of(problem).fit if is_usual else None
         return super().solve(lam, start)

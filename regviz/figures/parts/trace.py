@@ -109,7 +109,7 @@ def term_lines(
 
 def basis_axis(fit: FittedModel) -> Axis:
     """Over the sizes that the basis is studied at."""
-    features = fit.settings.features
+    features = fit.features
     size = BASES[features.basis].size
     assert size is not None
     return Axis(size.label, *padded(0, basis_sizes(fit.sample, features)[-1], 0.025), "integer")

@@ -64,3 +64,22 @@ def test_of_many_equal_optima_the_same_is_given_for_the_usual_delta_and_for_its_
     usual = Workspace().fit(settings)
     given = Workspace().fit(settings.changed(threshold=usual.likelihood.setting))
     assert usual.stable_coefficients == pytest.approx(given.stable_coefficients, rel=1e-9)
+
+
+@pytest.mark.parametrize("penalty", ["none", "ridge", "lasso"])
+@pytest.mark.parametrize("rows", [40, 4000])
+def test_a_level_whose_two_rows_are_both_outliers_has_one_estimate(tmp_path, rows, penalty):
+    rng = np.random.default_rng(3)
+    x, rare = rng.normal(size=rows), np.arange(rows) < 2
+    y = x + rng.normal(size=rows) + np.append([30, -11], np.zeros(rows - 2))
+    np.savetxt(
+        path := tmp_path / "rare.csv", np.c_[x, rare, y], "%g", ",", header="x,rare,y", comments=""
+    )
+    options = {"y": "y", "x": ["x", "rare"], "loss": "huber", "penalty": penalty}
+    if penalty != "none":
+        options |= {"lam": 1.0, "unpenalized": ["rare"]}
+    settings = settings_for(Provenance(path, ReadOptions()), options).settings
+    used = Workspace()
+    usual = used.fit(settings.changed(lam=3e4)).likelihood.setting
+    after, fresh = used.fit(settings), Workspace().fit(settings.changed(threshold=usual))
+    assert after.stable_coefficients == pytest.approx(fresh.stable_coefficients, rel=1e-9)

@@ -10,41 +10,49 @@ from regviz.model.likelihood.recipe import Recipe, Reweighting
 from regviz.model.likelihood.wording import LossWords
 from regviz.model.losses.families.robust import Robust, ScaleEstimate
 from regviz.model.losses.families.sandwich import measure_slopes
-from regviz.model.losses.fitting.newton import CONVERGED
+from regviz.model.losses.fitting.newton import CONVERGED, LEAST_DAMPING
 from regviz.model.losses.fitting.observations import Observations
-from regviz.model.losses.fitting.reweighting import Attempt, ReweightedPath
+from regviz.model.losses.fitting.reweighting import Attempt, ReweightedPath, Working
 from regviz.model.losses.loss import Derivatives
 from regviz.model.problem import Coefficients, Problem
 from regviz.model.settings import Penalization
 from regviz.solvers.robust_scale import find_fixed_point, median_scale
 
-_FEW_WITHIN, _FEW_ROWS = 0.2, 2000
+# A residual of this share of δ is at the edge, and a push that moves η by this share is not held.
+_EDGE, _MOVED = 1 - 1e-6, 1e-5
 
 
 class _HuberPath(ReweightedPath):
-    """At the usual δ, the fit with no penalty was found with the scale."""
+    """The loss is straight beyond δ, so many fits can be equally good. A start must not choose."""
 
     def solve(self, lam: float, start: Coefficients | None) -> Attempt:
+        start = start if lam else self._fit_of_the_scale()
+        attempt = super().solve(lam, start)
+        if start and self._tolerance == CONVERGED and not self._is_unique(lam, attempt.fit):
+            return super().solve(lam, None)
+        return attempt
+
+    def _fit_of_the_scale(self) -> Coefficients | None:
+        """At the usual δ, the fit with no penalty was found with the scale."""
         loss, problem = self.loss, self.problem
         assert isinstance(loss, Robust)
-        if start is not None:
-            attempt = super().solve(lam, start)
-            if self._tolerance != CONVERGED or not self._may_be_flat(attempt.fit):
-                return attempt
-            # Of many equal optima, the one that is shown must not depend on the λ before.
-            start = None
-        is_measured = not lam and loss.scales.get(loss.key_of(problem))
-        # A start saves little on few rows, where a step or a level may have many equal optima.
-        if is_measured and self.rows.rows > _FEW_ROWS:
-            is_usual = loss.setting == loss.usual_setting(problem)
-            start = loss.scale_of(problem).fit if is_usual else None
-        return super().solve(lam, start)
+        if loss.scales.get(loss.key_of(problem)) and loss.setting == loss.usual_setting(problem):
+            return loss.scale_of(problem).fit
+        return None
 
-    def _may_be_flat(self, fit: Coefficients) -> bool:
-        """Return whether nearly all the rows are beyond δ, where the loss is straight."""
-        residuals = self.rows.y - self.rows.predict(self.problem, fit)[0]
-        within = np.count_nonzero(np.abs(residuals) < self.loss.setting)
-        return bool(within < _FEW_WITHIN * len(residuals))
+    def _is_unique(self, lam: float, fit: Coefficients) -> bool:
+        """Return whether the rows within δ and the penalty determine the fit.
+
+        The other rows get a tiny weight and a random push. It moves only what nothing else holds.
+        """
+        rows, delta = self.rows, self.loss.setting
+        is_beyond = np.abs(rows.y - rows.predict(self.problem, fit)[0]) > _EDGE * delta
+        push = is_beyond * np.random.default_rng(0).uniform(-1, 1, rows.rows)
+        working = Working(push, np.where(is_beyond, LEAST_DAMPING, 1.0) * rows.weights)
+        # An L1 penalty is straight too, in the terms that it keeps.
+        is_sparse = lam and self.penalty.l1_share
+        solve = self._refitter(self._support(fit)) if is_sparse else self._solver(lam)
+        return bool(np.abs(rows.predict(self.problem, self._step(solve, working))).max() <= _MOVED)
 
 
 @dataclass(frozen=True, eq=False)

@@ -101,7 +101,10 @@ class ReweightedPath(Path):
         newton = self._plain_newton if self.is_unpenalized(value)[0] else lam and self._newton
         if newton and (fit := newton.solve(lam, start, self._tolerance)):
             return Attempt(fit, True)
-        return self.minimize(lambda p: Path(p, self._before_refit)._solved(value), lam, start)
+        return self.minimize(self._solver(lam), lam, start)
+
+    def _solver(self, lam: float) -> Callable[[Problem], Coefficients]:
+        return lambda posed: Path(posed, self._before_refit)._solved(np.array([lam]))
 
     @lazy
     def _plain_newton(self) -> Newton | None:
@@ -136,10 +139,15 @@ class ReweightedPath(Path):
         optimum = self.optimum(lam)
         if not (self.refits and lam):
             return optimum
-        support = tuple(np.flatnonzero(optimum.fit.scaled[0, self.problem.penalized]).tolist())
-        return self._refitted(
-            support, lambda: self.minimize(lambda p: p.lift(p.refit(support)[None]), 0.0, None)
-        )
+        support = self._support(optimum.fit)
+        return self._refitted(support, lambda: self.minimize(self._refitter(support), 0.0, None))
+
+    def _support(self, fit: Coefficients) -> tuple[int, ...]:
+        return tuple(np.flatnonzero(fit.scaled[0, self.problem.penalized]).tolist())
+
+    @staticmethod
+    def _refitter(support: tuple[int, ...]) -> Callable[[Problem], Coefficients]:
+        return lambda posed: posed.lift(posed.refit(support)[None])
 
     def minimize(
         self, solve: Callable[[Problem], Coefficients], lam: float, start: Coefficients | None

@@ -26,7 +26,7 @@ from regviz.data.frames import as_table
 from regviz.data.reading.options import HiddenRows, ReadOptions
 from regviz.data.table import Kind, Table, suggest
 from regviz.export.records import fit_members, fitted_values, resolved
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.settings import Data, Settings
 from regviz.solvers.lasso.path import lasso_path
 from regviz.workflow import examples

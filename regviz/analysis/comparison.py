@@ -12,7 +12,7 @@ from regviz.base.errors import RegvizError
 from regviz.base.studies import Study, last
 from regviz.features.bases.catalog import size_of
 from regviz.model.far_rows import far_rows
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.losses.catalog import LOSSES
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import DEFAULT_FOLDS, Settings

@@ -9,7 +9,7 @@ import numpy as np
 from regviz.analysis.workspace import Workspace
 from regviz.base.studies import Study
 from regviz.base.tasks import checkpoint
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 FAN = 0.1, 0.25, 0.5, 0.75, 0.9
 # A fan of so few rows times terms is fitted within the frame, so that it moves with a drag.

@@ -25,7 +25,7 @@ from regviz.base.arrays import Floats
 from regviz.base.errors import NotApplicable
 from regviz.base.words import listed
 from regviz.features.markers import GapMarkers
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 
 class GroupEstimates(NamedTuple):

@@ -8,7 +8,7 @@ import numpy as np
 
 from regviz.base.arrays import Floats
 from regviz.base.memo import lazy
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.solvers.decompositions import column_norms
 
 Guess: TypeAlias = tuple[tuple[str, float], ...]

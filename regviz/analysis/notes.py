@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from regviz.analysis.diagnostics.assumptions import assumption_notes
-from regviz.analysis.diagnostics.cycles import cycle_notes
-from regviz.analysis.diagnostics.error_bars import error_bar_notes, weights_that_are_sds
+from regviz.analysis.assumptions.checks import assumption_notes
+from regviz.analysis.assumptions.cycles import cycle_notes
+from regviz.analysis.assumptions.error_bars import error_bar_notes, weights_that_are_sds
+from regviz.analysis.assumptions.subjects import subject_notes
 from regviz.analysis.diagnostics.outliers import outlier_notes
-from regviz.analysis.diagnostics.subjects import subject_notes
 from regviz.analysis.estimates.inference import why_not_classical
 from regviz.analysis.parameters.notes import parameter_notes
 from regviz.analysis.selection import validation
@@ -21,7 +21,7 @@ from regviz.features.indicators import Indicators
 from regviz.features.interactions import interacting_pairs
 from regviz.model.criteria import most_parameters
 from regviz.model.far_rows import far_row_notes
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.knots import knot_notes
 from regviz.model.likelihood.likelihood import NO_DF
 from regviz.model.reduced_design import ReducedDesign

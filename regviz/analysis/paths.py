@@ -15,7 +15,7 @@ from regviz.base.arrays import Floats
 from regviz.base.studies import Study
 from regviz.base.tasks import checkpoint
 from regviz.features.block import Form
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.path import Path
 
 T = TypeVar("T")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from regviz.base.arrays import Floats
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.nonlinear.parameters import scales_of
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 _ROUNDING = 1e-9
 

@@ -8,7 +8,7 @@ import numpy as np
 from regviz.analysis.workspace import Workspace
 from regviz.base.studies import Studies, Study
 from regviz.data.table import Table
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.settings import LEAST_LAMBDA, NO_ROWS, RowSet, Settings, row_set
 
 T = TypeVar("T")

@@ -18,7 +18,8 @@ from regviz.data.truth import Truth
 from regviz.features.formulas import numeric_names
 from regviz.features.parameters.sharing import for_groups, require_held_in_groups
 from regviz.model.criteria import why_no_criteria
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
+from regviz.model.fits.reweighted_fit import build_fit
 from regviz.model.losses.catalog import build_path, loss_named
 from regviz.model.nonlinear.any_loss import lasting_optimum, problem_for_knob
 from regviz.model.nonlinear.parameters import fitted_names, has_group_parameters
@@ -26,7 +27,7 @@ from regviz.model.path import Path
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.penalties.parts import Search
 from regviz.model.powers import require_positive_curve, with_power
-from regviz.model.reduced_design import ReducedDesign, formulas_of, used_columns
+from regviz.model.reduced_design import ReducedDesign
 from regviz.model.refusals import numeric
 from regviz.model.resolved import (
     Resolved,
@@ -35,7 +36,6 @@ from regviz.model.resolved import (
     require_used,
     resolve,
 )
-from regviz.model.reweighted_fit import build_fit
 from regviz.model.rows.categories import check_categories, crossed_columns
 from regviz.model.rows.derived import formulas_among, with_derived
 from regviz.model.rows.point_edits import apply_point_edits
@@ -49,6 +49,7 @@ from regviz.model.settings import (
     Rule,
     Settings,
 )
+from regviz.model.terms import formulas_of, used_columns
 
 # A search of the subsets of so few terms ends at once.
 _MOST_TERMS_AWAITED = 12

@@ -22,7 +22,7 @@ from regviz.figures.catalog import PLOTS, describe, plot_named
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.styles import AnimationSetup, PageSetup, Swept
 from regviz.figures.topics import Circumstances, report_plots, stored_plots
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.settings import DEFAULT_FOLDS
 from regviz.project.format import Project
 from regviz.workflow.request import Answer

@@ -17,7 +17,7 @@ from regviz.figures.explore.group_estimates import quantity_choices
 from regviz.figures.parts.remarks import value_text
 from regviz.figures.styling.drawing import SIDES, drawn, range_problem, read_end, restyled
 from regviz.figures.styling.rescaling import Side, scale_name, why_no_other_scale, why_no_range
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 _FOR_ONE_FIGURE = (
     *("title", "x_label", "y_label", "x_range", "y_range", "log", "linear"),

@@ -4,7 +4,7 @@ import math
 import re
 from typing import Any
 
-from regviz.analysis.diagnostics.collinearity import shown_inflation
+from regviz.analysis.assumptions.collinearity import shown_inflation
 from regviz.analysis.estimates.coefficients import is_sparse
 from regviz.analysis.estimates.inference import TAIL_NAMES
 from regviz.analysis.estimates.ratios import ratio_columns, ratio_meaning
@@ -15,7 +15,7 @@ from regviz.export.tables.groups import group_sections
 from regviz.figures.diagnose.significance import kind_of_tests, named_tests
 from regviz.figures.parts.summary import caption, objective
 from regviz.figures.parts.trace import units_of
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 _MOST_ROWS = 20
 

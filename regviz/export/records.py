@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from regviz.analysis.diagnostics.collinearity import variance_inflation
+from regviz.analysis.assumptions.collinearity import variance_inflation
+from regviz.analysis.assumptions.serial import durbin_watson
+from regviz.analysis.assumptions.subjects import shared_errors
 from regviz.analysis.diagnostics.overturning import Overturning, overturning
-from regviz.analysis.diagnostics.serial import durbin_watson
-from regviz.analysis.diagnostics.subjects import shared_errors
 from regviz.analysis.estimates import f_tests
 from regviz.analysis.estimates.contrasts import contrasts
 from regviz.analysis.estimates.group_fits import group_fits
@@ -21,7 +21,7 @@ from regviz.data.dates import date_text
 from regviz.data.summary import summarize
 from regviz.data.table import Table
 from regviz.model.errors.covariance import FTest
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.losses.catalog import KNOBS
 from regviz.workflow.request import Answer
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from regviz.analysis.diagnostics.serial import durbin_watson
+from regviz.analysis.assumptions.serial import durbin_watson
 from regviz.analysis.estimates import f_tests
 from regviz.analysis.estimates.inference import why_not_classical
 from regviz.analysis.notes import all_notes, fit_notes
@@ -33,7 +33,7 @@ from regviz.figures.core.description import Figure
 from regviz.figures.core.scene import Scene
 from regviz.figures.diagnose.significance import f_test_table, named_tests
 from regviz.figures.parts.summary import basis_name, caption, model_name, summarize
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.losses.catalog import KNOBS
 from regviz.model.rows.sample import TEST
 from regviz.workflow.in_use import curved_inputs, unread_by_basis, unread_by_penalty

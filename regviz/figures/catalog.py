@@ -43,7 +43,7 @@ from regviz.figures.theory.loss_plot import loss_figure
 from regviz.figures.theory.projection_plot import projection_figure
 from regviz.figures.theory.svd_plot import svd_figure
 from regviz.figures.topics import false_plots
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.losses.loss import USE_SQUARED
 from regviz.workflow.examples import DEFAULT
 

@@ -15,7 +15,7 @@ from regviz.figures.explore import fit_plot
 from regviz.figures.explore.group_estimates import quantity_choices
 from regviz.figures.parts.groups import MOST_NAMED
 from regviz.figures.parts.trace import units_of
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.settings import Settings
 
 Choices: TypeAlias = Sequence[tuple[Any, str]]

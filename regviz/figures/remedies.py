@@ -9,7 +9,7 @@ from regviz.features.bases.catalog import size_of
 from regviz.figures.core.axes import shorten
 from regviz.figures.core.scene import Scene
 from regviz.figures.curves.curve_plot import CurvePlot, main_input
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.settings import is_usable_lambda, not_adjusted
 from regviz.workflow.defaults import default_inputs
 from regviz.workflow.examples import DEFAULT, EXAMPLES

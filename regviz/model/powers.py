@@ -5,7 +5,7 @@ import numpy as np
 from regviz.base.errors import NotApplicable
 from regviz.base.words import counted
 from regviz.features.spec import Features
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.losses.both_sides import BothSides
 from regviz.model.refusals import excluding
 from regviz.model.rows.sample import Sample

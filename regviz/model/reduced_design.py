@@ -2,7 +2,7 @@
 
 import copy
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import NoReturn, TypeAlias
@@ -16,14 +16,13 @@ from regviz.base.memo import Memo, lazy
 from regviz.base.parallel import expect_design
 from regviz.base.tasks import checkpoint, stage
 from regviz.base.words import counted
-from regviz.data.table import suggest
 from regviz.features.block import Block
-from regviz.features.building import Grouping, build_design, count_terms
+from regviz.features.building import Grouping, build_design
 from regviz.features.design import Design
-from regviz.features.formulas import Formula, numeric_names, parse
+from regviz.features.formulas import Formula, numeric_names
 from regviz.features.group_layout import GroupLayout
-from regviz.features.parameters.origins import as_typed, rebase_if_extreme
-from regviz.features.parameters.sharing import base_names, with_group_values
+from regviz.features.parameters.origins import rebase_if_extreme
+from regviz.features.parameters.sharing import with_group_values
 from regviz.features.spec import Features
 from regviz.model.grouped import GroupedProblem
 from regviz.model.knots import inputs_with_knots, measure_terms
@@ -37,6 +36,7 @@ from regviz.model.rows.counts import assign_folds
 from regviz.model.rows.power_nodes import PowerNodes
 from regviz.model.rows.sample import TEST, Sample
 from regviz.model.settings import Penalization
+from regviz.model.terms import formulas_of, term_positions
 from regviz.solvers.grouped_rows import ReducedGroups, reduce_groups
 from regviz.solvers.reduction import ReducedRows, join, reduce_rows, without_each
 
@@ -152,7 +152,9 @@ class ReducedDesign:
 
     def _posing(self, choice: Penalization) -> Posing:
         def ask() -> Posing:
-            asked = Posing(choice.standardize, tuple(_positions(self.design, choice.unpenalized)))
+            asked = Posing(
+                choice.standardize, tuple(term_positions(self.design, choice.unpenalized))
+            )
             return PENALTIES[choice.penalty].setup.posing(self.design, asked)
 
         return self.memo((Posing, choice.penalty, choice.standardize, choice.unpenalized), ask)
@@ -385,49 +387,3 @@ class ReducedDesign:
             "Change the term, or exclude those rows.",
             excluding(np.concatenate(undefined), self.sample.data),
         )
-
-
-def term_count(sample: Sample, features: Features) -> int:
-    """Without building the design."""
-    inputs = inputs_with_knots(sample, features)
-    adjusted = [sample.inputs[name] for name in features.adjust]
-    groups = len(sample.group_levels.levels) if sample.group_levels else 0
-    return count_terms(features, inputs, adjusted, groups) + len(sample.filling.marked)
-
-
-def formulas_of(features: Features, columns: Collection[str]) -> list[Formula]:
-    given = {p.name: p.value for p in features.parameters if p.value is not None}
-    values = {name: given.get(name, np.nan) for name in base_names(features.parameters)}
-    return [parse(text, columns, parameters=values) for text in features.terms]
-
-
-def used_columns(
-    features: Features, formulas: Iterable[Formula], by: str | None
-) -> tuple[str, ...]:
-    typed = [name for formula in formulas for name in formula.inputs]
-    if by in typed:
-        raise RegvizError(f"“{by}” makes the groups, so it cannot be in a typed term as well.")
-    grouping = [by] if by and features.curves != "same" else []
-    return tuple(dict.fromkeys([*features.inputs, *typed, *features.adjust, *grouping]))
-
-
-def _positions(design: Design, names: tuple[str, ...]) -> list[int]:
-    """The terms with those names. A category's name stands for all its indicators."""
-    return sorted({j for name in names for j in _named(design, name)})
-
-
-def _named(design: Design, name: str) -> list[int]:
-    """Spaces matter only where some term or category has exactly this name."""
-    levels = design.categories[name].names if name in design.categories else ()
-    squeezed, formulas = name.replace(" ", ""), (b for b in design.blocks if isinstance(b, Formula))
-    typed = (f.text for f in formulas if as_typed(f).text == name)
-    exact = {name, *levels, *typed}
-    return [j for j, term in enumerate(design.names) if term in exact] or [
-        j for j, term in enumerate(design.names) if term.replace(" ", "") == squeezed
-    ]
-
-
-def require_terms(design: Design, names: tuple[str, ...]) -> None:
-    for name in names:
-        if not _named(design, name):
-            raise RegvizError(f"The model has no term “{name}”. {suggest(name, design.names)}")

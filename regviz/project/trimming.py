@@ -11,7 +11,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from regviz.analysis.diagnostics.serial import series
+from regviz.analysis.assumptions.serial import series
 from regviz.analysis.hand_fit import LEVEL
 from regviz.analysis.workspace import Workspace
 from regviz.base.arrays import Ints, Mask

@@ -8,7 +8,7 @@ import numpy as np
 from regviz.base.errors import RegvizError
 from regviz.data.generators import CUSTOM, Generator
 from regviz.data.truth import FittedCurve
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.settings import DEFAULT_FOLDS, Data, Settings
 
 _MOST_ROWS = 100_000

@@ -8,7 +8,7 @@ import numpy as np
 from regviz.base.errors import RegvizError
 from regviz.data.sampling import sampled
 from regviz.data.table import Table
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.losses.catalog import LOSSES
 from regviz.model.settings import NO_ROWS, Data
 

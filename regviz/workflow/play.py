@@ -7,7 +7,7 @@ from regviz.analysis.selection.choosing import default_rule
 from regviz.analysis.selection.curves import MOST_SWEPT_TERMS, suited_size
 from regviz.data.generators import Generator
 from regviz.features.bases.catalog import size_of
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.resolved import as_fitted
 from regviz.model.rows.sample import MAX_FOLDS

@@ -23,15 +23,15 @@ from regviz.features.building import check_features
 from regviz.features.group_values import base_name
 from regviz.features.parameters.ready_made import model_named
 from regviz.features.spec import Features, Parameter
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.losses.catalog import KNOBS, loss_named
 from regviz.model.nonlinear.parameters import at_best
 from regviz.model.penalties.catalog import PENALTIES
-from regviz.model.reduced_design import require_terms
 from regviz.model.resolved import check_penalization
 from regviz.model.rows import splits
 from regviz.model.rows.sample import MAX_FOLDS, Sample
 from regviz.model.settings import Data, Settings
+from regviz.model.terms import require_terms
 from regviz.workflow.edits import CONSEQUENCES, IMPLICATIONS, edited
 from regviz.workflow.full_curves import describe_split, split_curves
 from regviz.workflow.in_use import unread_by_basis, unread_by_penalty

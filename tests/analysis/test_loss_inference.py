@@ -18,7 +18,7 @@ from regviz.analysis.group_estimates import comparable
 from regviz.analysis.predicting.prediction import predict
 from regviz.data.frames import as_table
 from regviz.export.tables.coefficients import coefficient_text
-from regviz.model import linearization
+from regviz.model.fits import linearization
 from regviz.model.losses.quantile import Quantile
 from tests.benchmarks.loss_coverage import coverage
 

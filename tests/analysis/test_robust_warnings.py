@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from regviz.analysis.diagnostics.assumptions import assumption_notes
+from regviz.analysis.assumptions.checks import assumption_notes
 from regviz.analysis.workspace import Workspace
 from regviz.data.frames import as_table
 from regviz.model.settings import Data, Settings

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from regviz.analysis.diagnostics.assumptions import assumption_notes
+from regviz.analysis.assumptions.checks import assumption_notes
 from regviz.analysis.workspace import Workspace
 from regviz.data.frames import as_table
 from regviz.features.spec import Parameter

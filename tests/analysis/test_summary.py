@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import regviz
-from regviz.analysis.diagnostics import serial
+from regviz.analysis.assumptions import serial
 from regviz.analysis.estimates import f_tests
 from regviz.analysis.notes import fit_notes
 from regviz.analysis.predicting.prediction import predict

@@ -6,7 +6,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import regviz
 from regviz.cli.main import main
-from regviz.model.estimate import PointEstimate
+from regviz.model.fits.estimate import PointEstimate
 
 
 def limits():

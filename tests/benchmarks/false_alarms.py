@@ -7,7 +7,7 @@ import sys
 
 import numpy as np
 
-from regviz.analysis.diagnostics.assumptions import assumption_notes
+from regviz.analysis.assumptions.checks import assumption_notes
 from regviz.analysis.workspace import Workspace
 from regviz.data.frames import as_table
 from regviz.model.settings import Data, Settings

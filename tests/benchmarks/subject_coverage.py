@@ -9,7 +9,7 @@ import sys
 
 import numpy as np
 
-from regviz.analysis.diagnostics.subjects import shared_errors
+from regviz.analysis.assumptions.subjects import shared_errors
 from regviz.analysis.estimates import f_tests, inference
 from regviz.analysis.notes import fit_notes
 from regviz.analysis.predicting.prediction import predict

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import regviz
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.nonlinear.parameters import values_of, with_values
 from regviz.model.path import Path
 from regviz.model.reduced_design import ReducedDesign

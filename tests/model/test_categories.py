@@ -20,7 +20,7 @@ from regviz.export.scripts.r_script import r_script
 from regviz.figures.catalog import describe
 from regviz.figures.core.description import Area, Line, Points
 from regviz.figures.core.scene import Look, Scene
-from regviz.model.reduced_design import term_count
+from regviz.model.terms import term_count
 from regviz.project.migration import migrate_settings
 from regviz.workflow.edits import edited
 from tests.export import models, readers

@@ -5,7 +5,7 @@ import pytest
 from scipy import optimize, stats
 
 import regviz
-from regviz.analysis.diagnostics.error_bars import is_named_like_sd
+from regviz.analysis.assumptions.error_bars import is_named_like_sd
 from regviz.analysis.estimates.inference import coefficient_tests
 from regviz.analysis.notes import all_notes
 from regviz.analysis.predicting.prediction import predict

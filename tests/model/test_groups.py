@@ -12,7 +12,7 @@ from regviz.analysis.selection import curves
 from regviz.analysis.selection.validation import validate
 from regviz.base.studies import last
 from regviz.features.bases.catalog import BASES
-from regviz.model.reduced_design import term_count
+from regviz.model.terms import term_count
 from tests.model.own_data import CODES, COLUMNS, ROWS, Y, fitted, in_r
 from tests.reference.model import Model, records
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import optimize, stats
 
-from regviz.analysis.diagnostics.subjects import shared_errors
+from regviz.analysis.assumptions.subjects import shared_errors
 from regviz.analysis.estimates import f_tests
 from regviz.analysis.estimates.nested_curves import compare_with
 from regviz.analysis.notes import fit_notes

@@ -13,7 +13,7 @@ from regviz.base.studies import last
 from regviz.data.frames import as_table
 from regviz.figures.catalog import describe
 from regviz.figures.core.scene import Look, Scene
-from regviz.model import linearization
+from regviz.model.fits import linearization
 from regviz.model.losses.fitting import quantile_path
 from regviz.model.losses.fitting.reweighting import Attempt, ReweightedPath
 from regviz.model.nonlinear import any_loss

@@ -57,7 +57,7 @@ def package(tmp_path):
 
 
 def test_importing_the_solvers_does_not_import_numba():
-    code = "import regviz.model.fit, regviz.solvers.loading, regviz.solvers.subset.search\n"
+    code = "import regviz.model.fits.fit, regviz.solvers.loading, regviz.solvers.subset.search\n"
     assert run(code + "import sys; print('numba' in sys.modules)") == ["False"]
 
 

@@ -16,7 +16,7 @@ from regviz.base.errors import NotApplicable
 from regviz.base.notes import Remedy
 from regviz.base.studies import Study
 from regviz.base.words import counted
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.rows.sample import TEST
 from regviz.model.settings import DEFAULT_FOLDS
 

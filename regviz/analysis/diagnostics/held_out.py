@@ -8,7 +8,7 @@ from regviz.base.arrays import Floats
 from regviz.base.studies import Studies, Study
 from regviz.base.tasks import checkpoint
 from regviz.model.far_rows import far_rows
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.losses.catalog import build_path
 from regviz.model.path import Path
 from regviz.model.reduced_design import ReducedDesign

@@ -8,7 +8,7 @@ from regviz.base.arrays import Ints
 from regviz.base.tasks import interruptible
 from regviz.data.summary import sort_order
 from regviz.data.table import Column
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.rows.sample import FILTERED
 
 # In the order of their codes, from `FILTERED` up.

@@ -9,7 +9,7 @@ from regviz.analysis.diagnostics.quantile_residuals import quantile_residuals
 from regviz.analysis.estimates import inference
 from regviz.base.arrays import Floats, Ints
 from regviz.base.studies import Study
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 _QUANTILES = 1200
 _BINS = 25

@@ -6,7 +6,7 @@ import numpy as np
 
 from regviz.base.notes import Remedy, WarningNote
 from regviz.base.words import counted
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 _MOST_ROWS, _MOST_NAMED, _LITTLE = 20_000, 10, 0.5
 

@@ -20,7 +20,7 @@ from regviz.base.tasks import checkpoint
 from regviz.base.words import counted
 from regviz.data.table import suggest
 from regviz.features.block import Form
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.losses.loss import USE_SQUARED
 from regviz.model.rows.sample import TEST
 from regviz.model.settings import Penalization, row_set

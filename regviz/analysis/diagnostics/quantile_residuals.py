@@ -10,7 +10,7 @@ import numpy as np
 from regviz.base.arrays import Floats, Ints
 from regviz.data.sampling import stream
 from regviz.model import streams
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 _DRAWS = 65_521
 _LEAST_TAIL = 1e-300

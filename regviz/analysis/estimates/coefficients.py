@@ -8,7 +8,7 @@ import numpy as np
 from regviz.base.arrays import Floats, Ints
 from regviz.base.doubles import Doubles
 from regviz.features.block import Form
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.grouped import GroupedProblem
 from regviz.model.problem import Problem
 from regviz.solvers.decompositions import column_norms

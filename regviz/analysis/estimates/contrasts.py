@@ -16,7 +16,7 @@ from regviz.features.block import Block
 from regviz.features.indicators import Indicators
 from regviz.features.joined import Joined
 from regviz.features.product import Product
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 MOST_LEVELS = 20
 """The pairs of more levels are not compared."""

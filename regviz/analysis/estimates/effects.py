@@ -10,7 +10,7 @@ from regviz.data.table import Column
 from regviz.features.design import Design
 from regviz.features.indicators import Indicators
 from regviz.features.joined import NO_TERM
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.grouped import GroupedProblem
 from regviz.model.rows.sample import TEST, Sample
 from regviz.solvers.least_squares import LeastSquares

@@ -18,9 +18,9 @@ from regviz.features.spec import Curves
 from regviz.model.errors.covariance import Classical, FTest
 from regviz.model.errors.grouped_errors import GroupedHC3
 from regviz.model.errors.jackknife import BySubject
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
+from regviz.model.fits.linearization import WorkingFit
 from regviz.model.likelihood.likelihood import NO_DF
-from regviz.model.linearization import WorkingFit
 from regviz.model.nonlinear.parameters import projection, values_of
 from regviz.model.problem import ALIASED
 from regviz.solvers.decompositions import column_norms

@@ -9,7 +9,7 @@ from regviz.analysis.estimates.inference import why_not_classical
 from regviz.base.arrays import Floats, Ints
 from regviz.features.block import Form
 from regviz.features.joined import NO_TERM
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 
 class GroupFits(NamedTuple):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regviz.base.arrays import Floats, Ints
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.losses.loss import Loss
 from regviz.model.smoother import FULL_LEVERAGE
 

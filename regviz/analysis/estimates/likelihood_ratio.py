@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from regviz.base.arrays import Floats
-from regviz.model.linearization import Linearization
+from regviz.model.fits.linearization import Linearization
 
 _MOST_STEPS, _MOST_HALVINGS = 200, 60
 _MOST_KEPT_CELLS = 2**24

@@ -12,14 +12,15 @@ from regviz.features.group_values import base_name, level_in
 from regviz.features.parameters.sharing import for_groups, shareable
 from regviz.features.spec import Features
 from regviz.model.errors.covariance import Classical, FTest, StudentT
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
+from regviz.model.fits.reweighted_fit import build_fit
 from regviz.model.losses.catalog import build_path
 from regviz.model.nonlinear.any_loss import optimum
 from regviz.model.nonlinear.group_terms import GroupedRows
 from regviz.model.nonlinear.parameters import fitted_names, values_of
-from regviz.model.reduced_design import ReducedDesign, formulas_of
-from regviz.model.reweighted_fit import build_fit
+from regviz.model.reduced_design import ReducedDesign
 from regviz.model.settings import Penalization
+from regviz.model.terms import formulas_of
 
 
 def compare_with(fit: FittedModel, **changes: Any) -> FTest | None:

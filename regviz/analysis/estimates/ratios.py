@@ -7,7 +7,7 @@ import numpy as np
 from regviz.analysis.estimates.inference import TAIL_NAMES, coefficient_tests, why_not_classical
 from regviz.base.arrays import Floats, Mask
 from regviz.features.markers import GapMarkers
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 
 @np.errstate(over="ignore")

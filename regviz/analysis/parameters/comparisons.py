@@ -12,7 +12,7 @@ from regviz.analysis.parameters.quantities import (
     curve_quantities,
     parameter_quantities,
 )
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 _MOST_GROUPS_IN_PAIRS = 6
 

@@ -8,7 +8,7 @@ from regviz.analysis.parameters.quantities import (
     parameter_quantities,
 )
 from regviz.features.group_values import name_in_group
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 _ROLES = {"held": ["held"], "set": ["not fitted"]}
 

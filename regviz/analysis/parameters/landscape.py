@@ -10,7 +10,7 @@ import numpy as np
 from regviz.base.arrays import Floats, Ints
 from regviz.base.studies import Study
 from regviz.features.parameters.scales import LikelySize
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.nonlinear.any_loss import total_losses
 from regviz.model.nonlinear.one_curve import SEARCHED_ROWS
 from regviz.model.nonlinear.parameters import projection, scales_of, searched_rows

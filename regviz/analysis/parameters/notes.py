@@ -11,7 +11,7 @@ from regviz.data.formula_parser import quote
 from regviz.features.parameters.origins import Rebased, rebase
 from regviz.features.parameters.parametric import Parametric
 from regviz.features.parameters.sharing import is_through_origin
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.nonlinear.parameters import projection, scales_of, searched_rows, values_of
 
 # A parameter this many times its likely size may be on its way to infinity.

@@ -23,7 +23,7 @@ from regviz.features.parameters.ready_made import MODELS, Quantity, ReadyMade, w
 from regviz.features.parameters.sharing import base_names, is_through_origin
 from regviz.features.product import Product
 from regviz.features.spec import Span
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.nonlinear.parameters import scales_of
 
 # Over fewer years than this, a length of time is also given in days.

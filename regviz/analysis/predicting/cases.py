@@ -10,7 +10,7 @@ from regviz.analysis.predicting.intervals import IntervalMethod
 from regviz.analysis.predicting.spread import Sums
 from regviz.base.arrays import Floats, Ints, Mask
 from regviz.features.block import Columns
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 Inputs: TypeAlias = Callable[[Floats, Ints], Columns]
 """The model's columns, from values of the input that is solved for and the case of each."""

@@ -26,7 +26,7 @@ from regviz.base.words import format_number
 from regviz.features.block import Columns
 from regviz.model.errors.covariance import Classical, StudentT
 from regviz.model.errors.jackknife import BySubject, estimate_by_subject
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.settings import Penalization
 
 _WIDENED = "widened where needed to include the fit"

@@ -11,7 +11,7 @@ from regviz.analysis.predicting.intervals import IntervalMethod
 from regviz.base.arrays import Floats, Ints
 from regviz.base.tasks import checkpoint
 from regviz.features.spec import Span
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 # The search reaches this many times the training range beyond each end of it.
 _REACH = 1e4

@@ -21,7 +21,7 @@ from regviz.data.table import Column, ReadingQuestion, Table, suggest
 from regviz.features.formulas import numeric_names
 from regviz.features.indicators import Indicators
 from regviz.features.markers import MISSING, marker_name
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.rows.categories import combine
 from regviz.model.rows.derived import with_derived
 

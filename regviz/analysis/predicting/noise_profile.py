@@ -8,7 +8,7 @@ import numpy as np
 
 from regviz.base.arrays import Floats, Ints
 from regviz.features.block import Columns
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.rows.sample import Sample
 
 _MOST_ROWS, _MOST_CELLS, _MOST_INPUTS = 2000, 400_000, 20

@@ -23,7 +23,7 @@ from regviz.base.words import counted, listed
 from regviz.data.table import Column, Table
 from regviz.features.indicators import Indicators
 from regviz.features.interactions import interacting_pairs
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 _BLOCK_CELLS = 2**18
 

@@ -24,7 +24,7 @@ from regviz.base.tasks import stage
 from regviz.base.words import counted, listed
 from regviz.data.dates import date_text
 from regviz.data.table import Table
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 NO_CROSSING, SEVERAL, _INCOMPLETE = "no crossing", "several crossings", "missing value"
 _UNSEEN = "new level"

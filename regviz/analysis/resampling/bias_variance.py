@@ -14,7 +14,7 @@ from regviz.base.arrays import Floats
 from regviz.base.studies import Study
 from regviz.base.tasks import checkpoint
 from regviz.data.generators import noise_variance
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.losses.catalog import build_path
 from regviz.model.losses.fitting.observations import Observations
 from regviz.model.reduced_design import ReducedDesign

@@ -24,13 +24,14 @@ from regviz.data.sampling import stream
 from regviz.features.bases.catalog import size_of
 from regviz.features.spec import Features
 from regviz.model import streams
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.losses.catalog import build_path
 from regviz.model.losses.fitting.observations import total_loss
 from regviz.model.problem import Problem
-from regviz.model.reduced_design import ReducedDesign, term_count
+from regviz.model.reduced_design import ReducedDesign
 from regviz.model.rows.sample import TEST, Sample
 from regviz.model.settings import Penalization, not_adjusted
+from regviz.model.terms import term_count
 from regviz.solvers.reduction import ReducedRows
 
 DRAWS = 15

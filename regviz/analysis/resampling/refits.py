@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from regviz.analysis.diagnostics.subjects import shared_errors
+from regviz.analysis.assumptions.subjects import shared_errors
 from regviz.analysis.estimates.coefficients import in_original_units
 from regviz.analysis.estimates.inference import TAILS
 from regviz.base.arrays import Floats, Ints, Mask
@@ -19,7 +19,7 @@ from regviz.data.generators import BLANK, Generator, redraw
 from regviz.data.sampling import stream
 from regviz.features.block import Form
 from regviz.model import streams
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.losses.catalog import build_path
 from regviz.model.losses.fitting.observations import Observations, TermSource
 from regviz.model.losses.loss import Loss

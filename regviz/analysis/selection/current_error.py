@@ -9,7 +9,7 @@ from regviz.base.errors import RegvizError
 from regviz.base.studies import Studies
 from regviz.base.words import format_number
 from regviz.model.far_rows import far_rows
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.path import Path
 from regviz.model.reduced_design import ReducedDesign
 from regviz.model.settings import Rule, Settings

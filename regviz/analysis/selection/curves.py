@@ -16,15 +16,16 @@ from regviz.features.bases.catalog import BASES, size_of
 from regviz.features.spec import Features
 from regviz.model.criteria import information_criteria, most_parameters
 from regviz.model.far_rows import far_rows
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.losses.catalog import build_path
 from regviz.model.losses.fitting.observations import total_loss
 from regviz.model.nonlinear.parameters import fitted_names
 from regviz.model.path import Path, position_of
 from regviz.model.penalties.catalog import PENALTIES
-from regviz.model.reduced_design import ReducedDesign, term_count
+from regviz.model.reduced_design import ReducedDesign
 from regviz.model.rows.sample import Sample
 from regviz.model.settings import Knob, Penalization, Rule, Settings
+from regviz.model.terms import term_count
 
 # A sweep stops short of the slider's top where larger bases would take too long to be of use.
 MOST_SWEPT_TERMS = 300

@@ -13,12 +13,12 @@ from regviz.base.notes import Remedy, WarningNote
 from regviz.base.studies import Study
 from regviz.features.joined import NO_TERM
 from regviz.features.spec import Features
+from regviz.model.fits.reweighted_fit import build_fit
 from regviz.model.likelihood.box_cox import GREATEST_POWER, box_cox
 from regviz.model.nonlinear.any_loss import optimum
 from regviz.model.nonlinear.parameters import fitted_names
 from regviz.model.powers import require_positive_curve, with_power
 from regviz.model.reduced_design import ReducedDesign
-from regviz.model.reweighted_fit import build_fit
 from regviz.model.rows.power_nodes import PowerNodes
 from regviz.model.rows.sample import TEST
 from regviz.model.settings import Penalization, Settings

@@ -14,7 +14,7 @@ from regviz.base.errors import NotApplicable
 from regviz.base.notes import Remedy
 from regviz.data.sampling import stream
 from regviz.model import streams
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.penalties.parts import Prior
 from regviz.model.problem import Problem
 

@@ -6,7 +6,7 @@ from regviz.base.arrays import Floats
 from regviz.base.errors import NotApplicable
 from regviz.base.memo import lazy
 from regviz.features.design import Design
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.penalties.catalog import USE_RIDGE
 from regviz.model.penalties.norms import CIRCLE, curvatures
 from regviz.model.penalties.parts import Geometric, Pair

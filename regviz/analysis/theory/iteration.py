@@ -10,7 +10,7 @@ from regviz.base.arrays import Floats
 from regviz.base.errors import NotApplicable
 from regviz.base.notes import Remedy
 from regviz.base.studies import Study
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.penalties.catalog import USE_RIDGE
 from regviz.solvers.decompositions import column_norms
 from regviz.solvers.descent import Method as Method

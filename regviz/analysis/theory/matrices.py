@@ -9,7 +9,7 @@ from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.doubles import Doubles
 from regviz.base.errors import NotApplicable
 from regviz.features.block import Form
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.penalties.catalog import USE_LEAST_SQUARES, USE_RIDGE
 from regviz.solvers.decompositions import column_norms, svd
 

@@ -5,7 +5,7 @@ import re
 
 from regviz.analysis.translation.calls import is_plain_number, parse_call
 from regviz.base.errors import RegvizError
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 SCIKIT_LEARN, GLMNET, MATLAB = "scikit-learn", "glmnet", "MATLAB"
 

@@ -27,7 +27,7 @@ from regviz.analysis.translation.call_arguments import (
 from regviz.analysis.translation.calls import is_plain_number, number_argument, parse_call
 from regviz.base.errors import RegvizError
 from regviz.data.table import suggest
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.settings import LAMBDA_RANGE, is_usable_lambda
 
 TOOLS = (SCIKIT_LEARN, GLMNET, MATLAB)

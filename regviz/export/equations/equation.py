@@ -18,7 +18,7 @@ from regviz.base.errors import RegvizError
 from regviz.export.equations.spreadsheet import Spreadsheet
 from regviz.export.equations.styles import Latex, Text
 from regviz.features.notation import Expression, Notation, Summand
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 STYLES = {"text": Text, "latex": Latex, "spreadsheet": Spreadsheet}
 FORMS = tuple(STYLES)

@@ -12,7 +12,7 @@ from regviz.base.words import format_number
 from regviz.export.pictures.sweep import settings_at, sweep_values, swept_knob
 from regviz.figures.core.scene import Look, Scene
 from regviz.figures.core.styles import AnimationSetup, Swept
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.settings import Settings
 
 # The stops of a slider that is not of whole numbers, alone and beside another.

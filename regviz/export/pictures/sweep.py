@@ -13,7 +13,7 @@ from regviz.figures.core.description import Figure
 from regviz.figures.core.styles import AnimationSetup, Swept
 from regviz.figures.explore.stem_axis import stem_axis, without_scale_remark
 from regviz.figures.styling.framing import held
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.likelihood.box_cox import GREATEST_POWER, LEAST_POWER
 from regviz.model.losses.catalog import LOSSES
 from regviz.model.settings import LAMBDA_RANGE, Settings, is_usable_lambda

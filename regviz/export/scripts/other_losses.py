@@ -6,7 +6,7 @@ from regviz.analysis.reproduction import exempt_terms, needs_penalty, start_of_s
 from regviz.base.errors import RegvizError
 from regviz.export.scripts.language import Language
 from regviz.features.notation import Expression
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.likelihood.recipe import LibraryCall, Recipe, Reweighting
 
 

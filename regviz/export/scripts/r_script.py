@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from regviz.export.scripts.language import Language, Phrases
 from regviz.export.scripts.steps import DATA_FILE, write_script
 from regviz.features.notation import Expression
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 _RECURRENCE = """
 {} <- function(degree, u) {{

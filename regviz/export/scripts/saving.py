@@ -10,7 +10,7 @@ from regviz.export.scripts.python_script import python_script
 from regviz.export.scripts.r_script import r_script
 from regviz.export.scripts.steps import needs_data_file, training_columns
 from regviz.export.tables.columns import save_columns
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 
 def save_script(fit: FittedModel, path: Path) -> list[str]:

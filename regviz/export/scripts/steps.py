@@ -24,7 +24,7 @@ from regviz.features.bases.catalog import BASES
 from regviz.features.indicators import Indicators
 from regviz.features.markers import MISSING, marker_name
 from regviz.features.notation import Binding, Expression
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.likelihood.recipe import LibraryCall
 from regviz.model.penalties.parts import Scripted
 from regviz.model.rows.categories import BETWEEN_LEVELS

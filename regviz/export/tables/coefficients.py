@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regviz.analysis.diagnostics.subjects import shared_errors
+from regviz.analysis.assumptions.subjects import shared_errors
 from regviz.analysis.estimates import inference
 from regviz.analysis.estimates.coefficients import Sum, expansion, is_sparse, kept_terms
 from regviz.analysis.estimates.ratios import ratio_columns
@@ -16,7 +16,7 @@ from regviz.base.errors import RegvizError
 from regviz.base.words import counted
 from regviz.export.markup import latex_number, latex_text, markdown_text, with_stand_ins
 from regviz.export.tables.cells import Cell, csv_text
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 FORMS = ("csv", "markdown", "latex")
 DIGITS = 6

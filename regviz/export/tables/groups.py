@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from regviz.analysis.diagnostics.collinearity import VIF_MEANING, shown_inflation
+from regviz.analysis.assumptions.collinearity import VIF_MEANING, shown_inflation
 from regviz.analysis.estimates.contrasts import (
     Contrast,
     averaged_over,
@@ -17,7 +17,7 @@ from regviz.analysis.group_estimates import own_slopes
 from regviz.base.words import listed
 from regviz.export.tables.cells import Cell
 from regviz.export.tables.coefficients import Listing
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 
 def group_sections(fit: FittedModel) -> Iterator[Listing]:

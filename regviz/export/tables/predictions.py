@@ -15,7 +15,7 @@ from regviz.base.tasks import stage
 from regviz.data.reading.options import Origin, ReadOptions
 from regviz.data.table import Column, Table
 from regviz.export.tables.columns import save_columns
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 _ENDS = ("confidence_low", "confidence_high", "prediction_low", "prediction_high")
 

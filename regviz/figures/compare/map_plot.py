@@ -16,7 +16,7 @@ from regviz.figures.core.description import Box, Figure, Image, Mark, Points
 from regviz.figures.core.scene import Scene
 from regviz.figures.parts.trace import Trace, crosshair, lambda_axis, trace_of
 from regviz.figures.remedies import numeric_inputs, open_example
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.settings import DEFAULT_FOLDS, Knob
 from regviz.workflow.examples import DEFAULT
 

@@ -24,7 +24,7 @@ from regviz.figures.curves.curve_plot import COARSE
 from regviz.figures.explore.stems import require_terms
 from regviz.figures.parts.trace import basis_axis, basis_caveat, error_line, marker_at, trace_of
 from regviz.figures.remedies import REVEAL, curve_plot, open_example
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.workflow import fit_as_truth
 from regviz.workflow.examples import DEFAULT
 

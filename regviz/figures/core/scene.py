@@ -9,7 +9,7 @@ from regviz.analysis.workspace import Workspace
 from regviz.base.studies import Study
 from regviz.figures.core.description import Box
 from regviz.figures.core.styles import UNSTYLED, AnimationSetup, PageSetup, PlotStyle
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.settings import NO_ROWS, RowSet
 
 T = TypeVar("T")

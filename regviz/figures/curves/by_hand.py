@@ -14,7 +14,7 @@ from regviz.figures.core.lines import needed
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
 from regviz.figures.curves.curve_plot import COARSE, CurvePlot
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 HAND: Ink = "other"
 MOST_TERMS = 200

@@ -25,7 +25,7 @@ from regviz.figures.parts.groups import groups_of
 from regviz.figures.parts.remarks import joined, on_held
 from regviz.figures.parts.scatter import Scatter, shown_rows, shows_test_rows, terms_of
 from regviz.figures.parts.traces import traces_of
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 _SAMPLES, _SMALL_SAMPLES = 1601, 401
 # The groups at one level of a category share this much of the way to the next level.

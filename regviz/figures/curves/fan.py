@@ -15,7 +15,7 @@ from regviz.figures.core.theme import Ink
 from regviz.figures.curves.curve_plot import CurvePlot
 from regviz.figures.curves.fitted import Fitted
 from regviz.figures.parts.pins import Pin
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 _INK: Ink = "fifth"
 _WIDTHS, _OPACITIES = (1.2, 1.6, 2.4, 1.6, 1.2), (0.7, 0.85, 1.0, 0.85, 0.7)

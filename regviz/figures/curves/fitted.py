@@ -33,7 +33,7 @@ from regviz.figures.curves.scales import logged_column
 from regviz.figures.parts.groups import Groups, groups_of
 from regviz.figures.parts.pins import Pin
 from regviz.figures.parts.remarks import joined, value_text
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.rows.sample import Sample
 
 Where: TypeAlias = Callable[[Floats], Mask] | None

@@ -27,7 +27,7 @@ from regviz.figures.parts.remarks import joined
 from regviz.figures.parts.scatter import rows_in_use, shown_rows, terms_of
 from regviz.figures.parts.trace import term_lines
 from regviz.figures.parts.traces import has_only_categories
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 _MOST_BASIS_FUNCTIONS = 120
 # A curve that crosses the plot this often from top to bottom paints most of it.

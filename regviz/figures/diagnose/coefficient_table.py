@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from regviz.analysis.diagnostics.collinearity import VIF_MEANING, shown_inflation
-from regviz.analysis.diagnostics.subjects import shared_errors
+from regviz.analysis.assumptions.collinearity import VIF_MEANING, shown_inflation
+from regviz.analysis.assumptions.subjects import shared_errors
 from regviz.analysis.estimates import f_tests, inference
 from regviz.analysis.estimates.coefficients import expansion, is_sparse, kept_terms, unstandardize
 from regviz.analysis.estimates.inference import LEVEL, TAIL_NAMES
@@ -42,7 +42,7 @@ from regviz.figures.explore.term_names import largest_named
 from regviz.figures.layout.tables import at_rows
 from regviz.figures.parts.remarks import joined
 from regviz.figures.parts.trace import term_caveat, units_of
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 _ON_PLOTTED = (
     "“{}” is the coefficient that is plotted, with the {}{}. In a curve it can differ from the "

@@ -32,7 +32,7 @@ from regviz.figures.parts.pins import Pin
 from regviz.figures.parts.remarks import joined
 from regviz.figures.parts.scatter import row_points
 from regviz.figures.parts.trace import marker_at
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.refusals import excluding
 
 _TITLE, _FIT_TITLE = "Which rows carry this result?", "Fit without those rows"

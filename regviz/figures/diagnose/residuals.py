@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regviz.analysis.diagnostics import normality, serial
+from regviz.analysis.assumptions import serial
+from regviz.analysis.diagnostics import normality
 from regviz.analysis.diagnostics.binning import Bins
 from regviz.analysis.diagnostics.quantile_residuals import quantile_residuals
 from regviz.analysis.estimates import inference
@@ -35,7 +36,7 @@ from regviz.figures.parts.scatter import (
     terms_of,
 )
 from regviz.figures.remedies import leaving_residuals
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.losses.loss import USE_SQUARED
 from regviz.model.penalties.catalog import USE_RIDGE
 

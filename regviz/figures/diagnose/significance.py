@@ -9,7 +9,7 @@ from regviz.base.words import counted, format_number
 from regviz.features.parameters.sharing import what_is_shared
 from regviz.figures.core.description import Entries, Figure
 from regviz.model.errors.covariance import FTest
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 TINY_P = "< 10⁻³⁰⁰"
 

@@ -40,7 +40,7 @@ from regviz.figures.parts.outcomes import mean_label, outcome_name
 from regviz.figures.parts.remarks import at_values, joined, on_formulas
 from regviz.figures.parts.scatter import Scatter, column_axis, row_points, shown_rows
 from regviz.figures.remedies import open_example
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.rows.sample import TEST, Sample
 
 _MAP_SIDE = 56

@@ -16,7 +16,7 @@ from regviz.figures.core.theme import Ink
 from regviz.figures.core.ticks import Tick
 from regviz.figures.parts.groups import groups_of
 from regviz.figures.parts.trace import shown_coefficients, shown_labels, units_of
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 SHARED = "shared curve"
 _MOST_DIVIDERS = 12

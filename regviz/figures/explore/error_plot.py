@@ -21,7 +21,7 @@ from regviz.figures.explore.departures import with_ends
 from regviz.figures.explore.stems import require_terms
 from regviz.figures.parts.remarks import joined
 from regviz.figures.parts.trace import basis_axis, basis_caveat, error_line, marker_at, trace_of
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.settings import Knob, Rule
 
 _MOST_ERROR_BARS = 32

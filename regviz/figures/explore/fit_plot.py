@@ -34,7 +34,7 @@ from regviz.figures.parts.pins import pinned
 from regviz.figures.parts.remarks import joined
 from regviz.figures.parts.scatter import Scatter, row_points, shown_rows, shows_test_rows, terms_of
 from regviz.figures.parts.traces import has_only_categories
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.rows.sample import Sample
 from regviz.model.settings import Cells
 

@@ -35,7 +35,7 @@ from regviz.figures.parts.groups import Groups, groups_of
 from regviz.figures.parts.remarks import joined
 from regviz.figures.parts.traces import traces_of
 from regviz.figures.remedies import open_example
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 # Lengths are in heights of the type.
 _ROW, _TALLEST_ROW, _FOOT, _GAP = 1.0, 3.2, 2.7, 0.5

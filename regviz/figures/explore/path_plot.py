@@ -28,7 +28,7 @@ from regviz.figures.parts.trace import (
     trace_of,
     units_of,
 )
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 _MOST_LINES, _MOST_COLOURED, _MOST_THICK = 200, 30, 12
 _MOST_NAMED, _IN_A_CROWD = 8, 6

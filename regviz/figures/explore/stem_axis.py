@@ -15,7 +15,7 @@ from regviz.figures.core.axes import Axis, shorten
 from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Area
 from regviz.figures.parts.trace import units_of
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 _LOG_SCALE = "log scale"
 # In plot coordinates, where the band ends at asinh(1) = 0.88.

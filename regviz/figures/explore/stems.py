@@ -50,7 +50,7 @@ from regviz.figures.parts.trace import (
     term_caveat,
     units_of,
 )
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 ZERO_LINE = Rule(0.0, upright=False, ink="muted", opacity=0.5)
 UPRIGHT_ZERO_LINE = Rule(0.0, ink="muted", opacity=0.5)

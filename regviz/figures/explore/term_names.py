@@ -12,7 +12,7 @@ from regviz.base.words import format_number
 from regviz.figures.core.axes import Axis, Numbering, shorten_all
 from regviz.figures.core.description import Beside, Box, Labels, Mark
 from regviz.figures.parts.trace import shown_coefficients, shown_labels, units_of
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 MANY_TERMS = 20
 _NUMBERED = re.compile(r"(\D*)(\d+(?:\.\d+)?)(\D*)")

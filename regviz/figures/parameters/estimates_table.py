@@ -19,7 +19,7 @@ from regviz.features.parameters.ready_made import MODELS
 from regviz.figures.core.description import Entries, Figure
 from regviz.figures.core.scene import Scene
 from regviz.figures.parts.remarks import joined
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 NO_PARAMETERS = (
     "This needs named parameters. Choose a ready-made curve under Terms, or type a term "

@@ -22,7 +22,7 @@ from regviz.figures.core.scene import Look, Scene
 from regviz.figures.parameters.estimates_table import NO_PARAMETERS
 from regviz.figures.parts.remarks import joined
 from regviz.figures.parts.trace import crosshair, marker_at
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.workflow.parameter_edits import field_of
 
 _LAYER = "landscape"

@@ -14,7 +14,7 @@ from regviz.figures.core.axes import shorten
 from regviz.figures.core.description import Dash, Shape
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.losses.catalog import KNOBS, LOSSES
 from regviz.model.penalties.catalog import PENALTIES
 from regviz.model.settings import Data, Settings

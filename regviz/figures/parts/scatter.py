@@ -26,7 +26,7 @@ from regviz.figures.parts.groups import Groups
 from regviz.figures.parts.outcomes import grade_keys, graded, plain_keys, regraded
 from regviz.figures.parts.remarks import joined
 from regviz.model import streams
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.rows.sample import EXCLUDED, TEST, Sample
 from regviz.model.settings import NO_ROWS
 

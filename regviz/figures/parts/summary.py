@@ -12,7 +12,7 @@ from regviz.features.interactions import interacting_pairs
 from regviz.features.parameters.ready_made import MODELS
 from regviz.features.parameters.sharing import what_is_shared
 from regviz.figures.core.theme import Ink
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.workflow.options import OPTIONS
 
 

@@ -18,7 +18,7 @@ from regviz.figures.core.cache import cached
 from regviz.figures.core.description import Dash, Line, Mark, Points, Rule
 from regviz.figures.core.scene import Scene
 from regviz.figures.core.theme import Ink
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.settings import Knob
 
 T = TypeVar("T")

@@ -15,7 +15,7 @@ from regviz.figures.core.description import Mark
 from regviz.figures.core.theme import GROUP_INKS
 from regviz.figures.parts.groups import Groups
 from regviz.figures.parts.remarks import value_text
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.rows.sample import Sample
 
 

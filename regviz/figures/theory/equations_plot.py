@@ -22,7 +22,7 @@ from regviz.figures.layout.tiling import Diagram
 from regviz.figures.parts.remarks import joined
 from regviz.figures.parts.trace import shown_labels, term_caveat, units_of
 from regviz.figures.theory.matrix_plots import CENTRED, shape_of
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 _MOST_ROWS, _MOST_COLUMNS = 12, 12
 _FEWEST_ROWS, _ENOUGH_ROWS = 3, 8

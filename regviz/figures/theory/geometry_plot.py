@@ -27,7 +27,7 @@ from regviz.figures.curves.by_hand import HAND, SNAP, hand_fit, scores
 from regviz.figures.explore.stems import UPRIGHT_ZERO_LINE, ZERO_LINE
 from regviz.figures.parts.trace import coefficient_label
 from regviz.figures.remedies import more_terms, stronger_penalty
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.penalties.norms import CIRCLE
 from regviz.model.penalties.parts import Geometry
 

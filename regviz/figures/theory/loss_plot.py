@@ -17,7 +17,7 @@ from regviz.figures.parts.outcomes import outcome_name
 from regviz.figures.parts.remarks import joined
 from regviz.figures.parts.scatter import row_points, shown_rows, terms_of
 from regviz.figures.remedies import leaving_residuals
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 _GRID = np.linspace(-1, 1, 401)
 # The axis ends at so many robust SDs, so that one wild row does not flatten the others.

@@ -16,7 +16,7 @@ from regviz.figures.curves.curve_plot import only_input
 from regviz.figures.explore.stems import ZERO_LINE, dot_size, require_terms, term_positions
 from regviz.figures.parts.remarks import joined
 from regviz.figures.parts.scatter import shown_rows
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 _MOST = 400
 _MOST_WRITTEN = 20

@@ -25,7 +25,7 @@ from regviz.figures.curves.curve_plot import CurvePlot, main_input
 from regviz.figures.explore.stem_axis import stem_axis
 from regviz.figures.explore.stems import dot_size, plain_stems, term_positions
 from regviz.figures.remedies import curve_plot, numeric_inputs, open_example
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 _FEW_ROWS = 6
 

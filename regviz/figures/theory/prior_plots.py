@@ -28,7 +28,7 @@ from regviz.figures.parts.scatter import shown_rows, terms_of
 from regviz.figures.parts.trace import coefficient_label, trace_of
 from regviz.figures.remedies import curve_plot, more_terms, stronger_penalty
 from regviz.figures.theory.geometry_plot import MLE, alone_remark, chosen_terms
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.penalties.parts import Prior
 from regviz.workflow.examples import DEFAULT
 

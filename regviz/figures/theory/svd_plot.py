@@ -30,7 +30,7 @@ from regviz.figures.explore.stems import require_terms
 from regviz.figures.layout.tiling import Diagram
 from regviz.figures.parts.remarks import joined
 from regviz.figures.parts.scatter import shown_rows
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 _MOST_ROWS, _MOST_COLUMNS = 120, 500
 # A finer diagonal would be too thin to see.

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from regviz.analysis.diagnostics.assumptions import assumption_notes
-from regviz.analysis.diagnostics.cycles import cycle_notes
+from regviz.analysis.assumptions.checks import assumption_notes
+from regviz.analysis.assumptions.cycles import cycle_notes
 from regviz.analysis.predicting.new_rows import precision_column, typed_table
 from regviz.analysis.predicting.prediction import predict
 from regviz.base.errors import RegvizError
@@ -22,7 +22,7 @@ from regviz.gui.dialogs.predict_dialog import PredictDialog
 from regviz.gui.preferences import Preferences
 from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.state.scheduler import FrameScheduler
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 _DETECT = ReadOptions()
 

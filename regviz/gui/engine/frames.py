@@ -4,7 +4,7 @@ import math
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 
-from regviz.analysis.diagnostics.assumptions import assumption_notes
+from regviz.analysis.assumptions.checks import assumption_notes
 from regviz.analysis.estimates.effects import held_values
 from regviz.analysis.estimates.f_tests import group_test, interaction_tests
 from regviz.analysis.estimates.inference import is_unique
@@ -35,7 +35,7 @@ from regviz.figures.theory.prior_plots import sigma_of
 from regviz.gui.engine.stand_ins import dimmed, out_of_date
 from regviz.lessons.verdict import Verdict, judge, unjudged
 from regviz.model.errors.covariance import FTest
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.likelihood.likelihood import KnobRange
 from regviz.model.settings import NO_ROWS, Settings
 from regviz.project.lesson import Step

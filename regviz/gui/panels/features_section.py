@@ -23,7 +23,7 @@ from regviz.gui.widgets.basics import plain_label
 from regviz.gui.widgets.choices import Check, Choice
 from regviz.gui.widgets.picker import Picker
 from regviz.gui.widgets.slider import MainSlider, Scale, Slider, whole_numbers
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.nonlinear.parameters import at_best
 from regviz.model.settings import Settings
 from regviz.workflow.in_use import all_inputs, curved_inputs, numeric_inputs, term_count

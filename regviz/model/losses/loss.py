@@ -40,7 +40,7 @@ class ErrorWords(NamedTuple):
 
 
 class Linearized(Protocol):
-    """What a loss needs of a fit to estimate its errors. See `model/linearization.py`."""
+    """What a loss needs of a fit to estimate its errors. See `model/fits/linearization.py`."""
 
     @property
     def reduced(self) -> Any: ...

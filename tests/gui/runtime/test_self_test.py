@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 from regviz.cli.main import main
 from regviz.export.pictures import rendering
 from regviz.gui import self_test
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 
 @pytest.fixture

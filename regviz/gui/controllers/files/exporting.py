@@ -26,7 +26,7 @@ from regviz.gui.state.jobs import LatestJobs, on_refusal
 from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.widgets.messages import Message
 from regviz.gui.widgets.notices import Notices
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.project.lesson import Lesson
 
 Attempt: TypeAlias = Callable[[Scene, Path], "list[str] | Unanswered | None"]

@@ -23,7 +23,7 @@ from regviz.gui.state.jobs import LatestJobs
 from regviz.gui.state.scheduler import FrameScheduler
 from regviz.gui.style import colours
 from regviz.gui.views.grids import Field, Grid, field_of
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.settings import RowSet
 
 _LEADING = 4

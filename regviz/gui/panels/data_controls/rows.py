@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
-from regviz.analysis.diagnostics.error_bars import is_named_like_sd
+from regviz.analysis.assumptions.error_bars import is_named_like_sd
 from regviz.base.words import counted
 from regviz.data.formula_parser import FormulaError, quote
 from regviz.data.stacking import VALUE

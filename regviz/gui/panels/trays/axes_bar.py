@@ -20,7 +20,7 @@ from regviz.gui.state.document import Document
 from regviz.gui.widgets.basics import STRETCH, hbox, plain_label, push_button, tool_button
 from regviz.gui.widgets.choices import Check
 from regviz.gui.widgets.slider import Scale, Slider
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.rows.sample import Sample
 
 _TIPS = {

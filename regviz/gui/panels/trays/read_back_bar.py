@@ -18,7 +18,7 @@ from regviz.figures.explore.fit_plot import input_in_view
 from regviz.figures.parts.remarks import value_text
 from regviz.gui.state.document import Document
 from regviz.gui.widgets.basics import ElidedLabel, configured, hbox, plain_label, tool_button
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 # A longer name of the input would leave no room for its interval. The plot has the name too.
 _LONGEST_NAME = 4

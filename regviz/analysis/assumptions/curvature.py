@@ -16,7 +16,7 @@ from regviz.base.notes import Remedy, WarningNote
 from regviz.data.formula_parser import quote
 from regviz.features.bases.catalog import size_of
 from regviz.model.errors.covariance import StudentT
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.settings import not_adjusted
 
 # Some shape passes the F test by chance in this share of data sets.

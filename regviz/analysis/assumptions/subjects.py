@@ -12,7 +12,7 @@ from regviz.data.table import Column
 from regviz.features.block import Form
 from regviz.model.errors.covariance import StudentT
 from regviz.model.errors.jackknife import estimate_shared_curve
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.rows.sample import TEST, Sample
 from regviz.model.settings import DEFAULT_FOLDS
 

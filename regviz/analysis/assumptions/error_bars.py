@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from regviz.base.notes import Remedy, WarningNote
 from regviz.base.words import format_number
 from regviz.data.formula_parser import quote
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.rows.sample import Sample
 
 # Each tail of χ² beyond this is implausible.

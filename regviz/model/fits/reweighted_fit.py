@@ -7,9 +7,9 @@ import numpy as np
 from regviz.base.arrays import Floats
 from regviz.base.memo import lazy
 from regviz.model.errors.covariance import Covariance, StudentT
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
+from regviz.model.fits.linearization import WorkingFit
 from regviz.model.grouped import GroupedFits
-from regviz.model.linearization import WorkingFit
 from regviz.model.losses.catalog import build_path
 from regviz.model.losses.fitting.observations import total_loss
 from regviz.model.losses.fitting.reweighting import ReweightedPath

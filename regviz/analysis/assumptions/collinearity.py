@@ -12,7 +12,7 @@ from regviz.base.notes import Remedy, WarningNote
 from regviz.base.words import listed
 from regviz.features.block import Form
 from regviz.features.conversion import Conversion
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.solvers.decompositions import column_norms
 from regviz.solvers.least_squares import LeastSquares
 

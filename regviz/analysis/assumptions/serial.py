@@ -12,7 +12,7 @@ from regviz.analysis.estimates.inference import TAILS, centred_residuals
 from regviz.base.arrays import Floats, Ints, Mask
 from regviz.base.tasks import interruptible
 from regviz.data.table import batches
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.rows.sample import Sample
 
 

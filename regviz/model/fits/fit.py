@@ -17,7 +17,7 @@ from regviz.model.errors.covariance import (
 )
 from regviz.model.errors.grouped_errors import estimate_grouped_by_subject, estimate_grouped_hc3
 from regviz.model.errors.jackknife import BySubject, SubjectT, estimate_by_subject
-from regviz.model.estimate import PointEstimate
+from regviz.model.fits.estimate import PointEstimate
 from regviz.model.grouped import GroupedFits
 from regviz.model.likelihood.likelihood import ChiSquared
 

@@ -16,7 +16,7 @@ from regviz.base.words import format_number
 from regviz.data.formula_parser import quote
 from regviz.data.table import Column
 from regviz.model.errors.covariance import StudentT
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.refusals import excluding
 from regviz.model.rows.sample import Sample
 from regviz.model.smoother import FULL_LEVERAGE

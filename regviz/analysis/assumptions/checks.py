@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from regviz.analysis.diagnostics.collinearity import collinearity_notes
-from regviz.analysis.diagnostics.curvature import curvature_notes
-from regviz.analysis.diagnostics.deciding_row import deciding_row_notes
-from regviz.analysis.diagnostics.serial import series
-from regviz.analysis.diagnostics.spreads import spread_notes
-from regviz.analysis.diagnostics.subjects import missed_subject_notes
+from regviz.analysis.assumptions.collinearity import collinearity_notes
+from regviz.analysis.assumptions.curvature import curvature_notes
+from regviz.analysis.assumptions.deciding_row import deciding_row_notes
+from regviz.analysis.assumptions.serial import series
+from regviz.analysis.assumptions.spreads import spread_notes
+from regviz.analysis.assumptions.subjects import missed_subject_notes
 from regviz.analysis.estimates.inference import centred_residuals, is_unique
 from regviz.base.arrays import Floats, Ints
 from regviz.base.notes import Remedy, WarningNote
@@ -18,7 +18,7 @@ from regviz.base.words import listed
 from regviz.data.formula_parser import quote
 from regviz.data.generators import Generator
 from regviz.data.table import batches
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.rows.sample import Sample
 from regviz.model.settings import DEFAULT_FOLDS
 

@@ -7,7 +7,7 @@ import numpy as np
 from regviz.base.arrays import Floats, Ints
 from regviz.base.notes import Remedy, WarningNote
 from regviz.model.errors.covariance import StudentT
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 
 # The difference must be this sure, and put some level's standard error off by this factor.
 _SURE_P, _OFF_BY = 0.002, 1.4

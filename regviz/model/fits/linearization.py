@@ -12,7 +12,7 @@ from regviz.base.tasks import checkpoint
 from regviz.base.words import format_number
 from regviz.model.errors.covariance import Classical, Covariance, FTest, Sandwich, StudentT
 from regviz.model.errors.jackknife import BySubject, SubjectT
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.grouped import GroupedFits
 from regviz.model.likelihood.likelihood import Likelihood
 from regviz.model.likelihood.weights import WorkingWeights

@@ -6,7 +6,7 @@ import numpy as np
 
 from regviz.base.notes import WarningNote
 from regviz.base.words import counted, format_number
-from regviz.model.fit import FittedModel
+from regviz.model.fits.fit import FittedModel
 from regviz.model.rows.sample import TEST, Sample
 
 # Fine enough for as many harmonics as a model may have terms.

@@ -1,0 +1,1 @@
+"""One fit, at one place on its path: its coefficients and their errors."""

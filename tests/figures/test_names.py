@@ -74,3 +74,8 @@ def test_a_product_is_not_cut_to_look_like_one_of_its_factors():
     names = ["species=Gentoo", "flipper_length_mm·species=Gentoo"]
     assert shorten_all(names, 17) == ["species=Gentoo", "flipper_l…·Gentoo"]
     assert shorten_all(["education=2. HS Grad", "year_of_study=2007"], 17)[0] == "2. HS Grad"
+
+
+def test_a_level_of_two_crossed_columns_loses_the_names_of_both():
+    names = ["Variety × Year=F, 1989", "Time²·Variety × Year=F, 1989"]
+    assert shorten_all(names, 17) == ["F, 1989", "Time²·F, 1989"]

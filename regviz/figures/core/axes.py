@@ -230,7 +230,7 @@ def shorten_all(names: Sequence[str], most: int = _LONGEST_NAME) -> list[str]:
 
 def _brief(name: str, most: int) -> str:
     """Of “species=Chinstrap”, the level says most."""
-    if len(name) > most and (category := re.search(r"[^*·×=]+=(?=.*[^\W\d])", name)):
+    if len(name) > most and (category := re.search(r"(?: × |[^*·×=])+=(?=.*[^\W\d])", name)):
         name = name[: category.start()] + name[category.end() :]
     if len(name) > most and len(factors := re.split("([*·×])", name)) == 3:
         # The last factor of a product is often a level, which tells it from its neighbours.

@@ -127,7 +127,7 @@ class TitleBar(QWidget):
         if self._revealed:
             letter = self.title.fontMetrics().averageCharWidth()
             least = min(self.title.sizeHint().width(), letter * _LEAST_TITLE)
-            room = self.width() - least - sum(map(_width, self._fixed))
+            room = self.contentsRect().width() - least - sum(map(_width, self._fixed))
             fitting = sum(used <= room for used in accumulate(map(_width, self._tools)))
             self._is_moving = True
             for index, tool in enumerate(self._tools[:fitting]):

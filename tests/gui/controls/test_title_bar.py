@@ -33,3 +33,13 @@ def test_a_tool_that_shrinks_as_it_gets_the_focus_back_keeps_the_tools_in_order(
     qtbot.waitUntil(lambda: not any(tool.parent() is bar.overflow for tool in tools))
     assert tools[0].hasFocus()
     assert not [record for record in qtlog.records if "out of range" in record.message]
+
+
+def test_the_tools_leave_room_for_a_short_title_at_every_width(user):
+    bar = user.window.pages.views[0].findChild(TitleBar)
+    bar.reveal(True)
+    for width in range(420, 620):
+        bar.setFixedWidth(width)
+        for _ in range(3):
+            QApplication.processEvents()
+        assert bar.title.width() == bar.title.sizeHint().width(), width

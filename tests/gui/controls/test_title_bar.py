@@ -38,7 +38,7 @@ def test_a_tool_that_shrinks_as_it_gets_the_focus_back_keeps_the_tools_in_order(
 def test_the_tools_leave_room_for_a_short_title_at_every_width(user):
     bar = user.window.pages.views[0].findChild(TitleBar)
     bar.reveal(True)
-    for width in range(420, 620):
+    for width in range(150, 450):
         bar.setFixedWidth(width)
         for _ in range(3):
             QApplication.processEvents()

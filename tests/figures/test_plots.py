@@ -204,3 +204,10 @@ def test_a_curve_that_would_paint_over_the_data_goes_behind_them(period, behind)
     figure = describe("fit", scene_of(settings.changed(basis="fourier", count=1, period=period)))
     labels = [mark.label for mark in figure.marks]
     assert (labels.index("fit") < labels.index("data")) == behind
+
+
+def test_words_about_a_model_give_its_typed_terms_unless_they_are_long():
+    typed = example("sine").changed(degree=0, terms=("sin(6*x)", "exp(x)"), penalty="none")
+    assert "Least squares. sin(6*x) + exp(x). " in caption(scene_of(typed).fit)
+    many = typed.changed(degree=1, terms=tuple(f"sin({k}*x)" for k in range(1, 9)))
+    assert "Polynomial, degree 1 + 8 typed terms" in caption(scene_of(many).fit)

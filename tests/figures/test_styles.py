@@ -6,14 +6,17 @@ import numpy as np
 import pytest
 
 from regviz.analysis.workspace import Workspace
+from regviz.data.frames import as_table
 from regviz.export.pictures.rendering import render
 from regviz.export.pictures.sheet import Sheet
 from regviz.figures.catalog import PLOTS
 from regviz.figures.core.description import Box, Image, Line, Points
 from regviz.figures.core.scene import Look, Scene
 from regviz.figures.core.styles import AxisStyle, PlotStyle
+from regviz.figures.explore.fit_plot import EACH_GROUP
 from regviz.figures.styling.drawing import SIDES, drawn, restyled
 from regviz.figures.styling.rescaling import scale_name, why_no_other_scale, why_no_range
+from regviz.model.settings import Data, Settings
 from regviz.workflow.examples import example
 from tests.figures.drawn.plots import values
 
@@ -100,6 +103,22 @@ def test_a_choice_rests_while_the_axis_shows_something_else():
 def test_a_range_that_does_not_suit_is_said_and_not_used():
     figure = styled("error", y=AxisStyle(low=-1.0))
     assert figure.y == styled("error").y and "does not suit" in figure.remark
+
+
+@pytest.mark.parametrize("name", PLOTS)
+def test_the_x_range_that_a_plot_offers_to_lock_is_that_of_its_small_plots(name):
+    figure = styled(name)
+    shown = {(tile.x.low, tile.x.high) for tile in figure.tiles}
+    assert why_no_range(figure, "x") or shown <= {(figure.x.low, figure.x.high)}
+
+
+def test_a_locked_x_axis_of_each_group_stays_logarithmic():
+    x = np.tile(np.geomspace(1, 1000, 10), 3)
+    table = as_table({"x": x, "y": np.log(x), "g": [g for g in "abc" for _ in range(10)]})
+    settings = Settings(Data(table, "y", by="g")).changed(inputs=("x",))
+    look = Look(fit_view=EACH_GROUP, log_x=True)
+    figure = styled("fit", settings, look, x=AxisStyle(low=10.0, high=100.0))
+    assert [(tile.x.scale, tile.x.low, tile.x.high) for tile in figure.tiles] == [("log", 1, 2)] * 3
 
 
 def test_a_locked_y_axis_serves_every_small_plot():

@@ -67,6 +67,19 @@ def test_the_window_follows_the_target_there_and_back():
     assert edited(other, {"target": "low"}).data.loss == "squared"
 
 
+@pytest.mark.parametrize(
+    ("target", "loss"),
+    [("status - 1", "logistic"), ("2 - status", "logistic"), ("status + 1", "squared")],
+)
+def test_a_formula_that_recodes_a_column_gets_one_loss_by_every_way_in(target, loss):
+    columns = {"x": X, "status": LOW + 1, "weight": WEIGHT}
+    first, edit = in_window(columns)
+    assert edit(first, target=target).data.loss == loss
+    notes = regviz.fit(columns, target, "x").notes
+    assert any("the loss is logistic" in note for note in notes) == (loss == "logistic")
+    assert edit(first, target="status - (").data.loss == "squared"
+
+
 def test_the_window_finds_trials_and_drops_them_with_the_loss():
     first, edit = in_window(DOSES)
     assert (first.data.target, first.data.trials, first.features.inputs) == (

@@ -164,9 +164,7 @@ def panels_figure(scene: Scene) -> Figure:
         "points adjusted for the other inputs" if any(plot.adjusts for _, plot in shown) else "",
         "a sample of the rows" if sampled else "",
     ]
-    return Figure(
-        "Fits, side by side", Axis(x.axis.label), y.axis, (), joined(remarks), tiles=tuple(tiles)
-    )
+    return Figure("Fits, side by side", x.axis, y.axis, (), joined(remarks), tiles=tuple(tiles))
 
 
 def _plot_of(pin: Pin, current: CurvePlot) -> CurvePlot | None:

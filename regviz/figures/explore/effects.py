@@ -138,7 +138,7 @@ def each_group_figure(plot: CurvePlot) -> Figure:
         tiles.append(Tile(groups.name(code), plot.x.axis, marks, scatter.rows_in))
     held = plot.on_held()
     remarks = [held, sample.likelihood.scale.curves, _on_rows(plot, rows), plot.off_the_axes()]
-    across, up = Axis(plot.x.axis.label), plot.y.axis
+    across, up = plot.x.axis, plot.y.axis
     return plot.scatter.keyed(Figure("Fit", across, up, (), joined(remarks), tiles=tuple(tiles)))
 
 

@@ -15,6 +15,8 @@ from regviz.figures.core.theme import Ink
 from regviz.model.fits.fit import FittedModel
 from regviz.workflow.options import OPTIONS
 
+_LONGEST_TERMS = 60
+
 
 class Reading(NamedTuple):
     name: str
@@ -174,9 +176,10 @@ def basis_name(fit: FittedModel) -> str:
         model = MODELS[features.model]
         more = len(features.terms) - len(model.terms)
         return model.title + (f" + {counted(more, 'typed term')}" if more else "")
-    if not features.inputs:
+    is_typed_alone = features.terms and features.basis == "poly" and not features.degree
+    if is_typed_alone or not features.inputs:
         others = "No curve" if fit.design.names else "No terms"
-        return counted(len(features.terms), "typed term") if features.terms else others
+        return _typed(features.terms) or others
     name = basis.title
     if "period" in basis.options and features.period:
         name += f" of period {format_number(features.period, 6)}"
@@ -188,7 +191,13 @@ def basis_name(fit: FittedModel) -> str:
             f", degree {size}" if basis.size.field == "degree" else f", {size} {basis.size.label}"
         )
         name += " at quantiles" if "knots" in basis.options and features.knots == "quantile" else ""
-    return f"{name} + {counted(len(features.terms), 'typed term')}" if features.terms else name
+    return f"{name} + {_typed(features.terms)}" if features.terms else name
+
+
+def _typed(terms: tuple[str, ...]) -> str:
+    """Return the terms as they were typed, or their number if they are long."""
+    text = " + ".join(terms)
+    return text if len(text) <= _LONGEST_TERMS else counted(len(terms), "typed term")
 
 
 def caption(fit: FittedModel) -> str:

@@ -35,7 +35,7 @@ def loss_figure(scene: Scene) -> Figure:
     sampled = f"{len(rows):,} of {total:,} rows" if len(rows) < total else ""
     return Figure(
         "Loss and noise",
-        Axis(tiles[0].x.label),
+        tiles[0].x,
         remark=joined([remark, sampled]),
         formula=picture.formula,
         explanation=picture.explanation,

@@ -1,11 +1,13 @@
 """The rule that decides the loss, and the rules for what follows from a new one."""
 
+import numpy as np
+
 from regviz.base.errors import RegvizError
 from regviz.data.table import Table
 from regviz.model.losses.catalog import LOSSES
 from regviz.model.rows.derived import formulas_among, with_derived
 from regviz.model.settings import Settings
-from regviz.workflow.column_traits import is_yes_or_no
+from regviz.workflow.column_traits import ColumnTraits, is_yes_or_no
 from regviz.workflow.rules.edit import Changes, Edit
 
 _SIZES = ("trials", "exposure")
@@ -62,10 +64,23 @@ def _has_two_outcomes(edit: Edit) -> bool:
     if data.target in table and table[data.target].kind in ("category", "text"):
         return bool(table[data.target].levels)
     if edit.known_traits:
-        return data.target in edit.known_traits.yes_or_no
+        traits = edit.known_traits
+        return data.target in traits.yes_or_no or _recodes_as_0_and_1(data.target, table, traits)
     if data.target not in table and edit.way == "request":
         table = with_derived(table, formulas_among((data.target,), table))
     return data.target in table and is_yes_or_no(table, data.target)
+
+
+def _recodes_as_0_and_1(target: str, table: Table, traits: ColumnTraits) -> bool:
+    """Try a formula such as `status - 1` on the codes of its column, which reads no rows."""
+    try:
+        formula = formulas_among([target], table).get(target)
+    except RegvizError:
+        return False
+    codes = dict(traits.codes)
+    if formula is None or len(formula.inputs) != 1 or (name := formula.inputs[0]) not in codes:
+        return False
+    return set(formula.evaluate({name: np.array(codes[name], float)})[0].tolist()) == {0, 1}
 
 
 def _refusal(settings: Settings) -> str:

@@ -65,6 +65,9 @@ class ReducedRows:
         return np.asarray(coefficients @ matrix[:, :-1].T - matrix[:, -1])
 
     def select(self, terms: Ints) -> "ReducedRows":
+        if np.array_equal(terms, np.arange(len(self.mean) - 1)):
+            # A copy would have another order in memory, and its fits other rounding.
+            return self
         columns = np.append(terms, -1)
         return ReducedRows(self.rows, self.weight, self.mean[columns], self.factor[:, columns])
 

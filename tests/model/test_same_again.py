@@ -5,6 +5,7 @@ import pytest
 
 from regviz.analysis.workspace import Workspace
 from regviz.base.arrays import largest_first
+from regviz.data.frames import as_table
 from regviz.data.generators import Generator
 from regviz.data.reading.options import ReadOptions
 from regviz.figures.catalog import describe
@@ -83,3 +84,14 @@ def test_a_level_whose_two_rows_are_both_outliers_has_one_estimate(tmp_path, row
     usual = used.fit(settings.changed(lam=3e4)).likelihood.setting
     after, fresh = used.fit(settings), Workspace().fit(settings.changed(threshold=usual))
     assert after.stable_coefficients == pytest.approx(fresh.stable_coefficients, rel=1e-9)
+
+
+@pytest.mark.parametrize("loss", ["huber", "bisquare"])
+def test_the_scale_of_many_rows_is_measured_once_for_every_delta(loss):
+    rng = np.random.default_rng(0)
+    columns = {name: rng.normal(size=12_000) for name in "abcdefgy"}
+    settings = Settings(Data(as_table(columns), "y", loss=loss)).changed(inputs=tuple("abcdefg"))
+    workspace = Workspace()
+    usual = workspace.fit(settings)
+    for fit in (usual, workspace.fit(settings.changed(threshold=3.0))):
+        assert fit.likelihood.scales.get(fit.likelihood.key_of(fit.problem))

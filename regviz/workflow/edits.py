@@ -53,7 +53,7 @@ CONSEQUENCES = (
     EditRule(repairs.keep_one_input_of_curve, _EDITS),
     EditRule(repairs.follow_inputs, _ALL, (*_OF_TERMS, "adjust", "categories", "curves", "model")),
     EditRule(decisions.find_coded_categories, _REQUESTS, ("inputs",)),
-    EditRule(decisions.release_adjusted, _DECIDING_EDITS, _OF_TERMS),
+    EditRule(decisions.release_adjusted, _DECIDING_EDITS, (*_OF_TERMS, *repairs.PARTS)),
     EditRule(decisions.straighten_few_valued, _DECIDING, _OF_TERMS),
     EditRule(decisions.rescale_lambda, _DECIDING_EDITS, ("target", "power")),
     EditRule(decisions.find_split, _REQUESTS),

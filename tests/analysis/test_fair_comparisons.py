@@ -63,6 +63,8 @@ def test_pins_are_tested_on_the_same_rows(cv):
     assert errors == pytest.approx([left_out_error(1, 29), left_out_error(2, 29)])
     assert "1 far row" in figure.remark
     assert "without 1 far row" in summarize(curve, CrossValidated(0.1)).headline[0].value
+    straight = Workspace().fit(line.changed(against="basis"))
+    assert summarize(straight, CrossValidated(0.1)).headline[0].value == "0.1 with 1 far row"
 
 
 def test_beside_named_parameters_every_row_is_tested():

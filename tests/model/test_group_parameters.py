@@ -213,3 +213,14 @@ def test_min_and_max_take_two_values_and_may_still_name_a_parameter():
     assert result.parameters["max"] == pytest.approx(7)
     with pytest.raises(RegvizError, match="takes two values"):
         regviz.fit(data, y="y", terms="max(x)")
+
+
+def test_a_group_whose_midpoint_runs_away_gets_no_narrow_intervals():
+    # Two of Kung's (1986) loblolly pines. The second fits as well with any midpoint below −100.
+    heights = [4.51, 10.89, 28.72, 41.74, 52.7, 60.92, 4.12, 9.92, 26.54, 37.82, 48.43, 56.81]
+    pines = {"age": [3, 5, 10, 15, 20, 25] * 2, "y": heights, "tree": ["A"] * 6 + ["B"] * 6}
+    with pytest.warns(regviz.RegvizWarning):
+        fit = regviz.fit(pines, "y", "age", by="tree", model="logistic")
+    near, far = (q for q in fit.quantities if q["name"] == "midpoint")
+    assert near["low"] < near["value"] < near["high"] and far["value"] < -100
+    assert far["high"] is None or far["high"] > -100

@@ -163,3 +163,18 @@ def test_a_lesson_that_needs_squared_error_keeps_it():
 def test_a_table_of_only_words_opens():
     first, _ = in_window({"group": list("abcd") * 20, "cured": np.where(LOW, "yes", "no")})
     assert (first.data.target, first.data.loss) == ("cured", "logistic")
+
+
+@pytest.mark.parametrize(("target", "inputs"), [("2 - z", ("x", "w")), ("z / w", ("x",))])
+def test_the_columns_of_a_new_formula_for_the_target_leave_the_inputs(target, inputs):
+    first, edit = in_window(BIRTHS)
+    first = edit(first, target="weight", inputs=("x", "z", "w"))
+    assert edit(first, target=target).features.inputs == inputs
+
+
+def test_the_basis_goes_to_the_adjusted_input_when_the_other_becomes_the_subject():
+    tree, age = np.repeat(np.arange(301.0, 315), 6), np.tile([3.0, 5, 10, 15, 20, 25], 14)
+    first, edit = in_window({"height": 2 * age + np.sin(tree * age), "age": age, "seed": tree})
+    first = edit(first, target="height", inputs=("seed",), adjust=("age",), subject=None)
+    features = edit(first, subject="seed").features
+    assert (features.inputs, features.adjust) == (("age",), ())

@@ -91,7 +91,8 @@ class GroupQuantity:
         if why_not_classical(self.fit) is not None:
             return np.full(len(gradients), np.nan)
         errors = self.fit.combination_errors(gradients)
-        return np.where(errors > 0, errors, np.nan)
+        has_run_away = gradients[:, self.fit.runaway_terms].any(axis=1)
+        return np.where((errors > 0) & ~has_run_away, errors, np.nan)
 
     @lazy
     def estimates(self) -> list[Estimate]:

@@ -60,6 +60,12 @@ def untested_count(fit: FittedModel) -> int:
     return len(far_rows(fit.reduced))
 
 
+def tested_far_count(fit: FittedModel) -> int:
+    """Count the rows that a line is tested on, but that the errors over all degrees leave out."""
+    is_swept = curves.studied_knob(fit.settings) == "degree"
+    return len(far_rows(fit.reduced, in_sweep=is_swept)) - untested_count(fit)
+
+
 def choice_notes(
     reduced: ReducedDesign, path: Path, settings: Settings, rule: Rule | None, asked: Rule | None
 ) -> tuple[str, ...]:

@@ -16,6 +16,7 @@ HEIGHT = 0.8
 HALF_SIDES = np.array([1.0, 1.0, HEIGHT])
 _DEGREES_PER_PIXEL = 0.5
 _RAY_STEPS = 24
+_ON_IT = 1e-7
 # To the right, upward and towards the viewer.
 _LAMP = np.array([-0.45, 0.75, 0.48])
 
@@ -57,7 +58,8 @@ class Camera:
         steps = np.outer(exits.min(axis=1), np.linspace(0, 1, _RAY_STEPS))
         x, y, z = (places[:, [k]] + steps * towards[k] for k in range(3))
         above = z - _interpolate(heights, x, y)
-        return np.asarray((above > 0).any(axis=1) & (above < 0).any(axis=1))
+        # Rounding must not decide whether a place on the surface itself is hidden.
+        return np.asarray((above > _ON_IT).any(axis=1) & (above < -_ON_IT).any(axis=1))
 
     def facets(self, heights: Floats) -> tuple[Floats, Floats]:
         """Return the corners of each cell in the box, the farthest first, and its shade."""

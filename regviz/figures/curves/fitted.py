@@ -285,9 +285,10 @@ class Fitted:
             return bundle(x, y, plot.height)
         # Each group has a stroke at each level, and then a line that joins them.
         strokes = _dashes(x.ravel(), y.ravel(), plot.beside if len(x) > 1 else 1)
-        gap = np.full((len(x), 1), np.nan)
+        gap, order = np.full((len(x), 1), np.nan), plot.grid.argsort()
         x, y = (
-            np.hstack([a.reshape(len(x), -1), b, gap]) for a, b in zip(strokes, (x, y), strict=True)
+            np.hstack([a.reshape(len(x), -1), b[:, order], gap])
+            for a, b in zip(strokes, (x, y), strict=True)
         )
         return x.ravel(), y.ravel(), np.repeat(np.arange(len(x)), x.shape[1])
 

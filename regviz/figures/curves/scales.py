@@ -1,6 +1,7 @@
 """A column on an axis: linear, logarithmic, or one place for each level."""
 
 import math
+import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -21,6 +22,7 @@ _GOLDEN = 0.6180339887
 _STRIP = 0.098
 _MOST_SPREAD_COUNT, _MOST_SPREAD_INPUT = 25, 12
 _MANY_TIES = 5
+_STARTS_WITH_NUMBER = re.compile(r"(?:([<≤])|[>≥(\[])?=? ?(\d+(?:\.\d+)?)(?![\d.]|,\d{3})")
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +45,9 @@ class ColumnScale:
     def place(self, values: Floats) -> Floats:
         """NaN for a value that the axis cannot show."""
         if self.codes is not None:
-            is_known = np.isin(values, self.codes)
-            return np.where(is_known, self.codes.searchsorted(values) + 1, np.nan)
+            order = self.codes.argsort()
+            places = order.take(self.codes.searchsorted(values, sorter=order), mode="clip")
+            return np.where(np.isin(values, self.codes), places + 1, np.nan)
         if self.stretch is None:
             return np.log10(np.where(values > 0, values, np.nan))
         return values if self.stretch == 1 else values * self.stretch
@@ -79,9 +82,7 @@ def scale_of(
     """Only numbers have a log axis. On one, the formula log(x) is shown as x itself."""
     plain = sample.untransformed
     if column.kind == "category":
-        codes = cached(
-            plain, (ColumnScale, column.name), lambda: np.unique(column.values[plain.roles >= TEST])
-        )
+        codes = cached(plain, (ColumnScale, column.name), lambda: _codes_in_order(plain, column))
         names = tuple(column.levels[int(code)] for code in codes)
         axis = Axis(column.label, 0.4, len(codes) + 0.6, "integer", names=names)
         return ColumnScale(column, axis, codes=codes)
@@ -109,6 +110,17 @@ def scale_of(
     covers = cached(plain, (ColumnScale, column.name, with_test), extent)
     ends = padded(*covers, min(margin, 0.07))
     return ColumnScale(column, Axis(axis.label, *ends, "log", covers=covers), None)
+
+
+def _codes_in_order(sample: Sample, column: Column) -> Floats:
+    """Sort levels such as 40-79 and 120+ by their first number, unless their order was declared."""
+    codes = np.unique(column.values[sample.roles >= TEST])
+    starts = [_STARTS_WITH_NUMBER.match(column.levels[int(code)]) for code in codes]
+    keys = [(float(start[2]), not start[1]) for start in starts if start]
+    levels = list(column.levels[bool(column.moved_from) :])
+    if not all(starts) or levels != sorted(levels):
+        return codes
+    return codes[sorted(range(len(keys)), key=keys.__getitem__)]
 
 
 def hides_ties(sample: Sample, x: ColumnScale, y: ColumnScale) -> bool:

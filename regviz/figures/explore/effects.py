@@ -80,7 +80,7 @@ def effects_figure(scene: Scene) -> Figure:
             *lines,
         )
         column = plot.column
-        tiles.append(Tile(column.label, plot.x.axis, marks, plot.scatter.rows_in, column.name))
+        tiles.append(Tile(plot.x.axis.label, plot.x.axis, marks, plot.scatter.rows_in, column.name))
     held = "partial residuals, " if sample.group_column and plots[0].adjusts else ""
     remarks = [
         f"{counted(int(off), 'point')} far off the plots" if off else "",

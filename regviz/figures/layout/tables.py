@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from regviz.analysis.estimates.inference import TAIL_NAMES
 from regviz.base.arrays import Ints
 from regviz.figures.core.description import Entries, Figure
 
@@ -13,7 +14,9 @@ def columns_within(columns: Sequence[Entries], widths: Sequence[float], room: fl
     """Return the positions of the columns that are shown. The essential ones may be too wide."""
     shown = list(range(len(columns)))
     for index in sorted(shown, key=lambda i: (columns[i].optional, i), reverse=True):
-        if not columns[index].optional or sum(widths[i] for i in shown) <= room:
+        fits = sum(widths[i] for i in shown) <= room
+        is_half = columns[index].title == TAIL_NAMES[0] and index + 1 not in shown
+        if not columns[index].optional or (fits and not is_half):
             break
         shown.remove(index)
     return shown

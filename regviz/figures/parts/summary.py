@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from regviz.analysis.paths import FitPath
-from regviz.analysis.selection.current_error import CrossValidated, untested_count
+from regviz.analysis.selection.current_error import CrossValidated, tested_far_count, untested_count
 from regviz.base.words import counted, format_number, listed
 from regviz.features.bases.catalog import BASES
 from regviz.features.interactions import interacting_pairs
@@ -56,6 +56,8 @@ def summarize(
         value = "…" if cv.error is None else ("" if cv.exact else "≈") + format_number(cv.error)
         if far := untested_count(fit):
             value += f" without {counted(far, 'far row')}"
+        elif far := tested_far_count(fit):
+            value += f" with {counted(far, 'far row')}"
         errors.insert(0, Reading(held_out, value, "cv"))
     if scale := fit.likelihood.scale.name:
         errors.append(Reading("of", scale))

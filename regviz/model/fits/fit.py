@@ -1,5 +1,6 @@
 """One fit with its covariance. Each number is computed when first asked for."""
 
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from regviz.base.arrays import Floats, Mask
 from regviz.base.memo import lazy
 from regviz.features.block import Form
+from regviz.features.parameters.parametric import Gradient
 from regviz.model.errors.covariance import (
     HC3,
     Classical,
@@ -112,7 +114,7 @@ class FittedModel(PointEstimate):
         if self.covariance is None:
             return None
         if self.fitted_parameters:
-            errors = self.linearized._std_errors(refined)
+            errors = self._linearized_errors(refined)
             return None if errors is None else errors[: -len(self.fitted_parameters)]
         fits = self.errors_by_group
         root = fits.root if fits else self.root[:, 1 - self.problem.intercept :]
@@ -124,6 +126,27 @@ class FittedModel(PointEstimate):
                 rows = fits.spread(rows, np.arange(len(rows)))
             errors = covariance.errors(rows)
         return np.where(np.append(False, self.left_out), np.nan, errors)
+
+    def _linearized_errors(self, refined: bool) -> Floats | None:
+        linear = self.linearized
+        errors = linear.std_errors if refined else linear.std_errors_unrefined
+        return None if errors is None else np.where(self.runaway_terms, np.nan, errors)
+
+    @lazy
+    def runaway_terms(self) -> Mask:
+        """Mark the estimates of groups whose parameters ran so far that rounding hides a term.
+
+        They are the intercept and the terms of `linearized`. Its errors take that term as known.
+        """
+        linear, groups, count = self.linearized, self.design.groups, len(self.design.names)
+        marked = np.zeros(len(linear.design.names), bool)
+        if groups and isinstance(gradient := linear.design.blocks[-1], Gradient):
+            hidden = np.flatnonzero(linear.left_out[:count] & ~self.left_out)
+            has_run = np.isin(groups.positions, hidden).any(axis=1)
+            codes = set(compress(groups.offsets.codes, has_run))
+            marked[:count] = np.isin(np.arange(count), groups.positions[has_run])
+            marked[count:] = [code in codes for code in gradient.codes]
+        return np.append(False, marked)
 
     @property
     def errors_by_group(self) -> GroupedFits | None:
@@ -161,7 +184,7 @@ class FittedModel(PointEstimate):
     @lazy
     def parameter_errors(self) -> dict[str, float | None]:
         """Return errors by name. A held parameter has None, and all do if one is undetermined."""
-        errors = self.linearized.std_errors_unrefined if self.fitted_parameters else None
+        errors = self._linearized_errors(refined=False) if self.fitted_parameters else None
         last = [] if errors is None else errors[-len(self.fitted_parameters) :].tolist()
         last = [None if np.isnan(error) else error for error in last]
         return dict.fromkeys(self.parameters) | dict(

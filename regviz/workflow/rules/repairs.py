@@ -45,16 +45,19 @@ def follow_target(edit: Edit) -> Settings:
     return edit.after.changed(**edit.unsaid(followers))
 
 
-def _made_of(column: str, names: tuple[str, ...], source: Table | Generator) -> set[str]:
-    """Return the column, and those of the `names` that are formulas of it."""
+def _made_of(target: str, names: tuple[str, ...], source: Table | Generator) -> set[str]:
+    """Return the target, and those of the `names` that share a column with it."""
     if isinstance(source, Generator):
-        return {column}
-    dependent, numeric = {column}, numeric_names(source)
-    for name in names:
+        return {target}
+    numeric = numeric_names(source)
+
+    def columns_of(name: str) -> tuple[str, ...]:
         with suppress(FormulaError):
-            if name not in source and column in parse(name, numeric).inputs:
-                dependent.add(name)
-    return dependent
+            return (name,) if name in source else parse(name, numeric).inputs
+        return ()
+
+    own = set(columns_of(target))
+    return {target, *(name for name in names if own.intersection(columns_of(name)))}
 
 
 def give_columns_one_part(edit: Edit) -> Settings:

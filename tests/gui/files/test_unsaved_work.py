@@ -203,3 +203,11 @@ def test_no_pin_is_removed_to_make_room(launch):
     assert all(bar.rect().contains(chip.geometry()) for chip in bar.chips)
     user.click(bar.chips[-1])
     assert "problem" not in user.window.notices.shown
+
+
+def test_a_project_gets_its_suffix_after_any_other(user, tmp_path):
+    other = tmp_path / "notes.v2"
+    user.menu("Save Project")
+    user.pick_file(other)
+    assert load_project(tmp_path / "notes.v2.regviz").settings == user.fit.settings
+    assert not other.exists()

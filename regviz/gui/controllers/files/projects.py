@@ -23,7 +23,7 @@ from regviz.gui.state.jobs import NO_MEMORY, LatestJobs
 from regviz.gui.state.work import LessonDraft, Work
 from regviz.gui.widgets.keyboard import confirm_typing
 from regviz.gui.widgets.notices import Notices
-from regviz.project.format import Project, load_project, save_project
+from regviz.project.format import SUFFIX, Project, is_project, load_project, save_project
 from regviz.project.home import ChangedOnDisk, Home, fingerprint_of
 from regviz.project.recovery import Orphan
 from regviz.workflow.opening import with_options
@@ -174,14 +174,21 @@ class Projects(QObject):
         if self._is_in_question(work):
             return
         kind = "lesson" if isinstance(work, LessonDraft) else "project"
+
+        def write(path: Path) -> None:
+            # The dialog has already asked before it chooses a file that exists.
+            is_as_typed = is_project(path)
+            # A file opens by its suffix, so “notes.toml” or “v1.2” gets the right one too.
+            named = path if is_as_typed else path.with_name(path.name + SUFFIX)
+            self._write(work, Home(named), then, overwrite=is_as_typed)
+
         ask_to_save(
             self._parent,
             self._preferences,
             f"Save {kind.title()}",
             f"regviz {kind} (*.regviz)",
             work.name if work.project.lesson and not work.home else Path(work.name).stem,
-            # The dialog has already asked before it chooses a file that exists.
-            lambda path: self._write(work, Home(path), then, overwrite=True),
+            write,
         )
 
     def _is_in_question(self, work: Work) -> bool:

@@ -69,8 +69,9 @@ def in_other_scale(figure: Figure, side: Side) -> Axis:
         step = 10.0 ** math.floor(math.log10((high - low) / 500))
         other = replace(axis, scale="linear", low=low, high=high, zero_at=None, step=step)
     else:
-        # Small plots show rows, and their curves go on beyond those.
-        places = _places(figure, side, Points if figure.tiles else Series)
+        # The curves of small plots go on beyond their rows.
+        rows = _places(figure, side, Points)
+        places = rows if figure.tiles and len(rows) else _places(figure, side)
         places = places[(places >= low) & (places <= high)]
         top = max(abs(low), abs(high))
         if places.min(initial=0) < 0 or not places.any():

@@ -1,7 +1,7 @@
 """The places of the plots, the menus of their titles, and their tools."""
 
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QMenu
 
@@ -186,3 +186,22 @@ def test_a_list_that_the_screen_cuts_has_a_scroll_bar(user):
     basis.view().window().setFixedHeight(150)
     user.until(basis.view().verticalScrollBar().isVisible, 20)
     basis.hidePopup()
+
+
+def test_a_board_may_be_arranged_again_while_it_hides_a_borrowed_plot(user):
+    pages = user.window.pages
+    pages.arrange(("fit", "svd"))
+    user.settle()
+
+    class Rearranger(QObject):
+        def eventFilter(self, watched, event):
+            if event.type() == QEvent.Type.Hide:
+                watched.removeEventFilter(self)
+                pages.arrange(("fit", "error"))
+            return False
+
+    pages.board.views["svd"].installEventFilter(rearranger := Rearranger())
+    pages.arrange(("fit", "coefficients"))
+    user.settle()
+    assert [view.name for view in pages.views if view.isVisible()] == ["fit", "error"]
+    rearranger.deleteLater()

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QEasingCurve, QObject, QPointF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen
 
 from regviz.figures.core.axes import Axis
@@ -12,6 +12,7 @@ from regviz.figures.core.description import Box, Line, Points
 from regviz.figures.core.theme import LIGHT
 from regviz.figures.layout.shapes import Surface
 from regviz.figures.styling.framing import held
+from regviz.gui.views.figure_view import Glide
 from regviz.gui.views.painting import paint_marks, screen_of
 from regviz.workflow.examples import example
 
@@ -92,6 +93,18 @@ def test_a_drag_of_lambda_leaves_nothing_behind(launch, penalty):
 def test_a_drag_of_the_noise_leaves_no_old_ticks(launch):
     user = launch(LASSO)
     user.slide("noise", 0.27, 0.4, during=lambda: assert_screen_is_whole(user))
+
+
+def test_a_glide_to_a_tiny_range_never_passes_an_empty_one(qapp):
+    glide, tiny = Glide(owner := QObject()), Box(0, 1, -1e-22, 1e-22)
+    glide.leave(Box(0, 1, -1, 1), tiny, across=False)
+    glide.setEasingCurve(QEasingCurve(QEasingCurve.Type.OutQuint))
+    glide.setDuration(10**6)
+    glide.setCurrentTime(10**6 - 1)
+    assert glide.is_moving and glide.currentValue() == 1
+    assert glide.towards(tiny) == tiny
+    glide.stop()
+    owner.deleteLater()
 
 
 def test_an_axis_holds_its_range_while_its_knee_only_drifts():

@@ -224,3 +224,9 @@ def test_a_group_whose_midpoint_runs_away_gets_no_narrow_intervals():
     near, far = (q for q in fit.quantities if q["name"] == "midpoint")
     assert near["low"] < near["value"] < near["high"] and far["value"] < -100
     assert far["high"] is None or far["high"] > -100
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_huge_typed_term_beside_a_curve_by_group_is_refused_by_name():
+    with pytest.raises(RegvizError, match=r"1e200\*z.*too large"):
+        Workspace().fit(SETTINGS.changed(terms=("1e200*z",), share=("b", "ec50")))

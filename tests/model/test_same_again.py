@@ -95,3 +95,21 @@ def test_the_scale_of_many_rows_is_measured_once_for_every_delta(loss):
     usual = workspace.fit(settings)
     for fit in (usual, workspace.fit(settings.changed(threshold=3.0))):
         assert fit.likelihood.scales.get(fit.likelihood.key_of(fit.problem))
+
+
+def test_a_blank_canvas_takes_a_formula_as_its_input():
+    workspace = Workspace()
+    fit = workspace.fit(example("blank").changed(inputs=("log(x)",), power=0.0))
+    figure = describe("fit", Scene(fit, Look(log_x=True, log_y=True), workspace))
+    assert figure.x.low < figure.x.high and figure.y.low < figure.y.high
+
+
+def test_terms_that_are_dependent_but_for_rounding_give_one_huber_fit(tmp_path):
+    (path,) = (path for path in write_files(tmp_path, 44) if path.stem == "either_way")
+    options = {"y": "y", "x": ["date", "1 / date"], "loss": "huber"}
+    options |= {"weights": "y", "weights_are": "counts"}
+    settings = settings_for(Provenance(path, ReadOptions(day_first=True)), options).settings
+    settings = settings.changed(basis="legendre", degree=2, interactions=True)
+    usual = Workspace().fit(settings := settings.changed(terms=("sqrt(date)",)))
+    given = Workspace().fit(settings.changed(threshold=usual.likelihood.setting))
+    assert usual.stable_coefficients == pytest.approx(given.stable_coefficients, rel=1e-9)

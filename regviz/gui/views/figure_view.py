@@ -61,7 +61,8 @@ class Glide(QVariantAnimation):
         if not self.is_moving:
             return target
         share, ends = self.currentValue(), zip(self._start, target, self._moves, strict=True)
-        return Box(*(old + share * (new - old) if moves else new for old, new, moves in ends))
+        # In this form, a tiny range is not lost in the rounding of a large one.
+        return Box(*((1 - share) * old + share * new if moves else new for old, new, moves in ends))
 
 
 class FigureView(pg.GraphicsView):  # type: ignore[misc]

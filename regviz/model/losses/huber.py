@@ -33,10 +33,14 @@ class _HuberPath(ReweightedPath):
         return attempt
 
     def _fit_of_the_scale(self) -> Coefficients | None:
-        """At the usual δ, the fit with no penalty was found with the scale."""
+        """At the usual δ, the fit with no penalty was found with the scale.
+
+        Terms that are dependent but for rounding would keep a trace of that start.
+        """
         loss, problem = self.loss, self.problem
         assert isinstance(loss, Robust)
-        if loss.scales.get(loss.key_of(problem)) and loss.setting == loss.usual_setting(problem):
+        is_measured = self._plain_newton and loss.scales.get(loss.key_of(problem))
+        if is_measured and loss.setting == loss.usual_setting(problem):
             return loss.scale_of(problem).fit
         return None
 

@@ -15,6 +15,7 @@ from regviz.features.parameters.ready_made import MODELS
 from regviz.features.parameters.sharing import base_names
 from regviz.model.reduced_design import ReducedDesign
 from regviz.solvers.nonlinear.groups import HELD, GroupProjection
+from regviz.solvers.nonlinear.projection import LARGEST_TERM
 
 
 class GroupColumn(NamedTuple):
@@ -51,8 +52,9 @@ class GroupedRows:
 
         def term(position: int, values: Floats, is_own: bool) -> GroupColumn:
             if (place := places.get(position)) is None:
-                if not np.isfinite(values).all():
-                    reduced.refuse_undefined(np.setdiff1d(range(len(design.names)), list(places)))
+                if not (np.abs(values) < LARGEST_TERM).all():
+                    fixed = np.setdiff1d(range(len(design.names)), list(places))
+                    reduced.refuse_undefined(fixed, LARGEST_TERM)
                 return GroupColumn(values)
             factor = ones if is_own else place.multiplier(self.columns) * ones
             return GroupColumn(factor, rebase(place.formula, reduced.sample.span))

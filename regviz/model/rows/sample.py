@@ -401,6 +401,8 @@ class Sample:
             return self._levels(column)
         if self.truth and column.name in self.truth.domains:
             return Span(column.name, *self.truth.domains[column.name])
+        if not self.train_count:
+            return Span(column.name, 0.0, 1.0)
         return refusals.check_magnitude(self.span(column.name))
 
     def _levels(self, column: Column) -> Indicators:

@@ -65,7 +65,8 @@ class Board(QWidget):
             self._grid.removeWidget(view)
             view.setVisible(name in self.shown)
             # If each page kept every plot that it had borrowed, restyling would take seconds.
-            if name not in (*self.shown, *self.topic.plots):
+            # Hiding a plot moves the focus, and that may have arranged the board again already.
+            if name not in (*self.shown, *self.topic.plots) and name in self.views:
                 self.views.pop(name).deleteLater()
         shape = "even" if self._is_projected and len(self.shown) > 3 else self.topic.shape
         cells, heights, widths = _layout(shape, self.shown, self._is_narrow)

@@ -284,7 +284,7 @@ def compute(request: FrameRequest, workspace: Workspace, previous: Frame | None 
         request,
         fit,
         figures,
-        frozenset(final),
+        frozenset(final if is_exact else ()),
         summarize(fit, cv, not request.look.hide_truth),
         tuple(fit_notes(fit, on_residuals)),
         extent,

@@ -181,12 +181,15 @@ class Document(QObject):
             # A rule has become a number, and from here on the number is what is asked for.
             self._adopt(fitted)
 
-    def reject(self, error: Exception) -> None:
-        """What was last asked for gave no fit."""
+    def reject(self, error: Exception, shown: Settings | None) -> None:
+        """What was last asked for gave no fit. The plots still have the settings `shown`."""
         fields, refused = self._last_edit[0], self._current
         if self.accepted != refused:
             settings, self.work = self.accepted
             self._adopt(settings)
+        elif not self._history and shown is not None and shown != self.settings:
+            # A lesson's first step has no earlier one to go back to.
+            self._adopt(shown)
         self._refused = refused
         self.refused.emit(error, fields)
 

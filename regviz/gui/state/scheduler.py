@@ -123,4 +123,4 @@ class FrameScheduler(QObject):
     def _reject(self, request: FrameRequest, error: Exception) -> None:
         if request is self._request:
             self.rejected.emit(request.settings)
-            self.document.reject(error)
+            self.document.reject(error, self.frame.fit.settings if self.frame else None)

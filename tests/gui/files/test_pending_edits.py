@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 from regviz.gui.dialogs.export_dialog import AnimationDialog
 from regviz.gui.engine import engine
 from regviz.project.format import load_project
+from regviz.project.lesson import Lesson, Step, StepView
 
 FILTER = "time < 30"
 # Only the fit checks λ.
@@ -164,6 +165,15 @@ def test_a_lesson_step_has_the_pending_edit_unless_it_is_refused(user, tmp_path,
     (step,) = user.window.projects.to_save.project.lesson.steps
     assert step.start.settings == user.fit.settings
     assert (step.start.settings.value("degree") == 4) != is_refused
+
+
+def test_a_first_step_that_gives_no_fit_leaves_the_controls_and_the_plots_in_step(user):
+    before = user.fit.settings
+    user.window.teaching.begin(Lesson("Broken", (Step(StepView(before.changed(**REFUSED))),)))
+    user.settle()
+    assert not user.scheduler.behind and user.document.settings == user.fit.settings == before
+    user.click(user.window.lesson_strip.leave)
+    assert user.fit.settings == before
 
 
 def test_a_copy_is_of_what_is_typed(user):

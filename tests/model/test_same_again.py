@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from regviz.analysis.estimates.effects import leading_inputs
 from regviz.analysis.workspace import Workspace
 from regviz.base.arrays import largest_first
 from regviz.data.frames import as_table
@@ -113,3 +114,11 @@ def test_terms_that_are_dependent_but_for_rounding_give_one_huber_fit(tmp_path):
     usual = Workspace().fit(settings := settings.changed(terms=("sqrt(date)",)))
     given = Workspace().fit(settings.changed(threshold=usual.likelihood.setting))
     assert usual.stable_coefficients == pytest.approx(given.stable_coefficients, rel=1e-9)
+
+
+@pytest.mark.parametrize("factor", [2.0, 3.0, 0.1, 0.7, 11.0, 1 / 3])
+def test_rounding_does_not_decide_the_order_of_inputs_that_are_multiples(factor):
+    x, noise = np.random.default_rng(1).normal(size=(2, 12))
+    data = Data(as_table({"x": x, "multiple": factor * x, "y": x + noise}), "y")
+    settings = Settings(data).changed(inputs=("x", "multiple"), penalty="elastic-net", lam=2.0)
+    assert leading_inputs(Workspace().fit(settings), ["x", "multiple"], 2) == ["x", "multiple"]

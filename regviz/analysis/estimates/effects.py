@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from regviz.base.arrays import Floats, Ints
+from regviz.base.arrays import Floats, Ints, largest_first
 from regviz.base.tasks import checkpoint
 from regviz.data.table import Column
 from regviz.features.design import Design
@@ -83,7 +83,9 @@ def leading_inputs(fit: FittedModel, names: Sequence[str], most: int) -> list[st
         part = problem.stable_terms[:, its_terms] @ stable[its_terms]
         return losses.get(name, float(part @ part)), float(slopes[its_terms].max(initial=0.0))
 
-    return sorted(names, key=strength, reverse=True)[:most]
+    sizes, pulls = np.array([strength(name) for name in names]).T
+    order = largest_first(pulls)
+    return [names[j] for j in order[largest_first(sizes[order])][:most]]
 
 
 def _losses(fit: FittedModel, names: Sequence[str]) -> dict[str, float]:

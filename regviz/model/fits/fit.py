@@ -1,6 +1,5 @@
 """One fit with its covariance. Each number is computed when first asked for."""
 
-from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -143,7 +142,7 @@ class FittedModel(PointEstimate):
         if groups and isinstance(gradient := linear.design.blocks[-1], Gradient):
             hidden = np.flatnonzero(linear.left_out[:count] & ~self.left_out)
             has_run = np.isin(groups.positions, hidden).any(axis=1)
-            codes = set(compress(groups.offsets.codes, has_run))
+            codes = set(np.array(groups.offsets.codes)[has_run].tolist())
             marked[:count] = np.isin(np.arange(count), groups.positions[has_run])
             marked[count:] = [code in codes for code in gradient.codes]
         return np.append(False, marked)

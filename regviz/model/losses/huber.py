@@ -55,7 +55,7 @@ class _HuberPath(ReweightedPath):
         working = Working(push, np.where(is_beyond, LEAST_DAMPING, 1.0) * rows.weights)
         # An L1 penalty is straight too, in the terms that it keeps.
         is_sparse = lam and self.penalty.l1_share
-        solve = self._refitter(self._support(fit)) if is_sparse else self._solver(lam)
+        solve = self._refitter(self._kept_terms(fit)) if is_sparse else self._solver(lam)
         return bool(np.abs(rows.predict(self.problem, self._step(solve, working))).max() <= _MOVED)
 
 

@@ -3,7 +3,6 @@
 The information is that of the terms that the penalty leaves free, since only those can run away.
 """
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -17,7 +16,6 @@ from regviz.features.joined import NO_TERM
 from regviz.model.losses.fitting.newton import ROUNDING
 from regviz.model.losses.fitting.reweighting import Attempt, ReweightedPath, Working
 from regviz.model.losses.loss import Loss
-from regviz.model.path import Path
 from regviz.model.penalties.catalog import USE_RIDGE
 from regviz.model.problem import Coefficients, Problem
 from regviz.model.settings import Penalization
@@ -155,9 +153,6 @@ class FirthPath(ReweightedPath):
         if is_small and self.is_unpenalized(value)[0]:
             start = self._as_fit(self._by_newton())
         return self.minimize(self._solver(lam), lam, start)
-
-    def _solver(self, lam: float) -> Callable[[Problem], Coefficients]:
-        return lambda problem: Path(problem, self.penalization)._solved(np.array([lam]))
 
     def _as_fit(self, eta: Floats) -> Coefficients:
         return self._step(lambda problem: problem.unpenalized, Working(eta, self.rows.weights))

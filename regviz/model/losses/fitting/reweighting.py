@@ -139,10 +139,10 @@ class ReweightedPath(Path):
         optimum = self.optimum(lam)
         if not (self.refits and lam):
             return optimum
-        support = self._support(optimum.fit)
+        support = self._kept_terms(optimum.fit)
         return self._refitted(support, lambda: self.minimize(self._refitter(support), 0.0, None))
 
-    def _support(self, fit: Coefficients) -> tuple[int, ...]:
+    def _kept_terms(self, fit: Coefficients) -> tuple[int, ...]:
         return tuple(np.flatnonzero(fit.scaled[0, self.problem.penalized]).tolist())
 
     @staticmethod
